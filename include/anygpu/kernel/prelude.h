@@ -1,0 +1,19 @@
+/* What anygpu-cc includes ahead of a .cu file. The tool says which compilation this is:
+ *
+ *   ANYGPU_CC             every one
+ *   ANYGPU_CPU_BUILD      those by the C++ compiler, as opposed to nvcc
+ *   ANYGPU_CHECKED_BUILD  the CPU build whose memory accesses are reported to the checker
+ *   ANYGPU_HOST_BUILD     the CPU build of a file's host code, whose kernels never run */
+#ifndef ANYGPU_KERNEL_PRELUDE_H
+#define ANYGPU_KERNEL_PRELUDE_H
+
+#ifdef ANYGPU_CPU_BUILD
+#include <anygpu/kernel/qualifiers.h>
+
+#include <anygpu/kernel/execution.h>
+#include <anygpu/kernel/language.h>
+#endif
+
+#include <anygpu/kernel/export.h>
+
+#endif
