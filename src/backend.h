@@ -1,0 +1,312 @@
+/* The one seam between the front and a backend.
+ *
+ * The front has checked handles, values and ranges against the limits that the backend reported, so a backend
+ * answers only for state that it alone knows: pending work, captures, faults, free memory. It fails through
+ * anygpu__fail(), changing nothing. Calls come from any thread, with these guarantees:
+ *   - nothing is destroyed while a call is using it, and close() comes after every other call and destroy;
+ *   - calls on one graph, or on one executable, come one at a time;
+ *   - a call that may drop a callback's last hold is made with no lock of the front held, unless the front
+ *     holds that callback itself.
+ * A destroy releases its object whatever it returns.
+ */
+#ifndef ANYGPU_SRC_BACKEND_H
+#define ANYGPU_SRC_BACKEND_H
+
+#include "src/callback.h"
+#include "src/error.h"
+#include "src/spec.h"
+
+#include <anygpu.h>
+#include <stdbool.h>
+
+/* A backend's own objects are `void *` here, and each parameter's name says which. `self` is its runtime. */
+
+/* ---- Devices ---- */
+
+struct device_description {
+    anygpu_device_properties properties; /* the front fills in `index` */
+    uint32_t attributes;                 /* bit N: supports the anygpu_attribute_id N */
+};
+
+/* ---- Memory ---- */
+
+enum origin {
+    ORIGIN_FOREIGN, /* known to the driver, but not made through this runtime */
+    ORIGIN_PLAIN,
+    ORIGIN_SHAREABLE,
+    ORIGIN_IMPORTED,
+    ORIGIN_POOL,
+    ORIGIN_REGISTERED,
+    ORIGIN_VARIABLE,
+    ORIGIN_REPLICA,
+    ORIGIN_TEAM
+};
+
+/* An entry of the pointer table. Where a backend is asked for memory, the front has set `size`, `kind`,
+ * `origin`, `device` and `id`, and the backend sets `base` and perhaps `token`. */
+struct allocation {
+    char *base;
+    char *
+        device_base; /* set by register_memory() and pointer_query(); elsewhere the front sets it to `base` */
+    size_t size;
+    uint64_t id; /* the front's have the top bit set, a driver's do not */
+    void *token; /* the backend's own */
+    int16_t device;
+    uint8_t kind;   /* anygpu_memory_kind */
+    uint8_t origin; /* enum origin */
+};
+
+/* ---- Kernels ---- */
+
+struct parameter {
+    uint32_t size;
+    anygpu_arg_class type_class;
+};
+
+/* A kernel loaded on one device. It lasts until close(), or until its module is destroyed. */
+struct function {
+    const char *name;
+    const anygpu_kernel *kernel; /* the descriptor from anygpu-cc; NULL for a module's kernel */
+    void *module;                /* else NULL */
+    int device;
+
+    /* Set by function_load(). */
+    void *token;
+    anygpu_kernel_properties properties; /* the front fills in max_dynamic_shared_bytes */
+    const struct parameter *parameters;  /* of a module's kernel, where known; the backend owns them */
+    int parameter_count;                 /* of a module's kernel; -1 (as given) to take any arguments */
+};
+
+/* Launch attributes, checked: at most one of each id, only what the device supports, no zero flags and no
+ * zero extents. A value counts only if its bit is in `given`. */
+struct attributes {
+    uint32_t given; /* bit N: the anygpu_attribute_id N */
+    anygpu_dim3 cluster, preferred_cluster;
+    anygpu_cluster_policy cluster_policy;
+    void *programmatic_event, *completion_event;
+    bool trigger_at_block_start;
+    int priority; /* clamped */
+    anygpu_sync_domain sync_domain;
+    anygpu_domain_map domain_map;
+    anygpu_access_window window;
+    uint32_t carveout;
+    anygpu_sync_policy sync_policy;
+};
+
+static inline bool has_attribute(const struct attributes *attributes, anygpu_attribute_id id) {
+    return attributes->given >> id & 1U;
+}
+
+/* ---- Work: what a stream runs and what a graph node is. All of it is copied before the call returns. ----
+ */
+
+struct launch {
+    const struct function *function;
+    anygpu_dim3 grid, block; /* no zeros */
+    size_t shared_bytes;
+    struct attributes attributes; /* a compiled-in cluster size is in the function's properties, not here */
+    const anygpu_arg *args;
+    size_t arg_count;
+};
+
+/* Never empty. A plain copy has a height of 1, and pitches equal to its width. */
+struct copy {
+    void *to;
+    const void *from;
+    size_t to_pitch, from_pitch, width, height;
+    anygpu_memory_kind to_kind, from_kind;
+};
+
+struct fill {
+    void *to;
+    uint32_t value;
+    size_t element_size, count; /* never empty */
+};
+
+struct work {
+    anygpu_node_kind
+        kind; /* EMPTY, KERNEL, COPY, FILL, HOST or CHILD; a stream gets neither first nor last */
+    union {
+        struct launch launch;
+        struct copy copy;
+        struct fill fill;
+        struct callback
+            *callback; /* on success, the backend takes its own hold for as long as it may run it */
+        void *child;   /* a graph, to be copied */
+    };
+};
+
+/* ---- Graphs ---- */
+
+struct listed_node {
+    void *node;
+    anygpu_node_kind kind;
+    const char *name;                /* of a kernel or stand-in, or NULL; lasts as long as the graph */
+    const struct function *function; /* KERNEL: NULL if another library launched it */
+    struct callback *callback;       /* HOST: NULL if another library queued it; the graph holds it */
+    struct allocation memory;        /* ALLOC: base, size, kind, device and token. FREE: base */
+};
+
+struct listed_edge {
+    size_t from, to; /* indices into the nodes */
+};
+
+/* A captured graph. The front frees the two arrays. Nodes come oldest first, so edges point forward. */
+struct graph_listing {
+    struct listed_node *nodes;
+    struct listed_edge *edges;
+    size_t node_count, edge_count;
+};
+
+struct capture_info {
+    anygpu_capture_state state;
+    uint64_t id; /* while active: the same for all streams of one capture, and not reused */
+};
+
+/* ---- Mistakes that the front refuses, of which a checker wants to know ---- */
+
+enum mistake {
+    MISTAKE_BAD_FREE, /* `pointer` is not the start of a live allocation: freed twice, interior, wild */
+    MISTAKE_OVERRUN,  /* a copy or fill of `size` bytes at `pointer` passes the end of its allocation */
+    MISTAKE_CALL_IN_CALLBACK, /* told on the thread that runs the user's code */
+    MISTAKE_ARGUMENTS,        /* they do not match the parameters of `kernel_name` */
+    MISTAKE_STALE_HANDLE,     /* a destroyed `object_kind` ("stream", "event", ...) was used */
+    MISTAKE_COOPERATIVE_TOO_LARGE
+};
+
+struct refusal {
+    enum mistake mistake;
+    const void *pointer;
+    size_t size;
+    const char *kernel_name;
+    const char *object_kind;
+};
+
+enum label_target { LABEL_STREAM, LABEL_EVENT, LABEL_NODE, LABEL_MEMORY };
+
+/* ---- The table ---- */
+
+struct backend {
+    /* Starts nothing on a device. Refuses options that it does not know. */
+    anygpu_status (*open)(const struct spec *spec, void **self, int *device_count);
+    /* Waits for all work, but not for captures, which it abandons. Frees the memory that is left. */
+    anygpu_status (*close)(void *self, const struct allocation *left, size_t left_count);
+    /* May be NULL. anygpu_error_detail() has the words. */
+    void (*refused)(void *self, const struct refusal *refusal);
+    /* Copies `label`. For LABEL_MEMORY the object is a const struct allocation. */
+    anygpu_status (*set_label)(void *self, enum label_target target, const void *object, const char *label);
+
+    anygpu_status (*device_describe)(void *self, int device, struct device_description *out);
+    anygpu_status (*device_free_memory)(void *self, int device, size_t *bytes);
+    anygpu_status (*device_sync)(void *self, int device);
+    anygpu_status (*peer_query)(void *self, int device, int peer, bool *possible);
+    /* Covers plain, shareable, imported and pool memory, whenever it is allocated. */
+    anygpu_status (*peer_set)(void *self, int device, int peer, bool enabled);
+
+    /* ORIGIN_PLAIN or ORIGIN_SHAREABLE. */
+    anygpu_status (*alloc)(void *self, struct allocation *memory, unsigned flags);
+    /* Those two, ORIGIN_IMPORTED and ORIGIN_POOL. The front forgets the memory on success and after a device
+     * fault, and keeps it after any other failure. The same holds for unregister_memory() and pool_free(). */
+    anygpu_status (*free)(void *self, const struct allocation *memory);
+    /* Here the front has set `base` too. It has refused overlaps with its own table. */
+    anygpu_status (*register_memory)(void *self, struct allocation *memory);
+    anygpu_status (*unregister_memory)(void *self, const struct allocation *memory);
+    anygpu_status (*export_memory)(void *self, const struct allocation *memory, int *fd);
+    anygpu_status (*import_memory)(void *self, int fd, struct allocation *memory);
+    /* For an address that is not in the pointer table. `memory` comes zeroed, which means unregistered. */
+    anygpu_status (*pointer_query)(void *self, const void *pointer, struct allocation *memory);
+
+    anygpu_status (*attach)(void *stream, const struct allocation *memory, anygpu_attachment attachment);
+    anygpu_status (*prefetch)(void *stream, const void *pointer, size_t size, int location);
+    anygpu_status (*advise)(void *self, const void *pointer, size_t size, anygpu_advice advice, int location);
+    anygpu_status (*managed_query)(void *self, const void *pointer, size_t size, anygpu_managed_info *info);
+
+    anygpu_status (*pool_create)(void *self, int device, anygpu_memory_kind kind, void **pool);
+    anygpu_status (*pool_destroy)(void *pool);
+    anygpu_status (*pool_alloc)(void *stream, void *pool, struct allocation *memory);
+    anygpu_status (*pool_free)(void *stream, const struct allocation *memory);
+    anygpu_status (*pool_set_threshold)(void *pool, uint64_t bytes);
+    anygpu_status (*pool_trim)(void *pool, size_t keep_bytes);
+    anygpu_status (*pool_usage)(void *pool, anygpu_pool_usage *usage);
+
+    /* `defaults` always has a priority. */
+    anygpu_status (*stream_create)(void *self, int device, const struct attributes *defaults, void **stream);
+    /* The stream may be capturing: a capture that began on it is abandoned. */
+    anygpu_status (*stream_destroy)(void *stream);
+    anygpu_status (*stream_query)(void *stream);
+    anygpu_status (*stream_sync)(void *stream);
+    anygpu_status (*stream_wait)(void *stream, void *event);
+    anygpu_status (*submit)(void *stream, const struct work *work);
+
+    anygpu_status (*event_create)(void *self, int device, unsigned flags, void **event);
+    anygpu_status (*event_destroy)(void *event);
+    anygpu_status (*event_record)(void *event, void *stream);
+    anygpu_status (*event_query)(void *event);
+    anygpu_status (*event_sync)(void *event);
+    /* Both are timed, and on one device. */
+    anygpu_status (*event_elapsed)(void *start, void *end, float *milliseconds);
+
+    /* These six may come during a capture, and must not disturb it. */
+    /* `image` has passed anygpu__image_check(), and ends in a zero byte after `size`. The front keeps it. */
+    anygpu_status (*module_load)(void *self, const void *image, size_t size, void **module);
+    /* ANYGPU_ERROR_NOT_FOUND if the module, or the mock's list of stand-ins, has no such name. */
+    anygpu_status (*function_load)(void *self, struct function *function);
+    /* Lets launches take that much dynamic shared memory, and clusters above the portable size. Calls for one
+     * function come one at a time, and never ask for less than before. */
+    anygpu_status (*function_opt_in)(const struct function *function, size_t shared_bytes,
+                                     bool large_clusters);
+    anygpu_status (*occupancy_blocks)(const struct function *function, uint32_t block_threads,
+                                      size_t shared_bytes, uint32_t *blocks);
+    anygpu_status (*occupancy_clusters)(const struct launch *launch, uint32_t *clusters);
+    /* Sets `base` and `size`, the same each time. The memory lasts until close(). */
+    anygpu_status (*variable_get)(void *self, const anygpu_variable *variable, struct allocation *memory);
+    anygpu_status (*module_destroy)(void *module);
+
+    /* The front keeps the shape of each graph, and has refused cycles, repeats and mismatches. */
+    anygpu_status (*graph_create)(void *self, int device, void **graph);
+    anygpu_status (*graph_destroy)(void *graph);
+    anygpu_status (*graph_add_node)(void *graph, const struct work *work, void *const *after,
+                                    size_t after_count, void **node);
+    anygpu_status (*graph_add_edge)(void *graph, void *from, void *to);
+    /* Drops the hold on the old callback. */
+    anygpu_status (*graph_set_host)(void *graph, void *node, struct callback *callback);
+    anygpu_status (*graph_list)(void *graph, struct graph_listing *listing);
+
+    anygpu_status (*executable_create)(void *graph, void **executable);
+    anygpu_status (*executable_destroy)(void *executable);
+    /* The stream is not capturing. */
+    anygpu_status (*executable_launch)(void *stream, void *executable);
+    /* `node` is in the graph that the executable was made from, which is still alive. The other values of
+     * the node stay as the executable has them, which after an update is not as that graph has them. */
+    anygpu_status (*executable_set_host)(void *executable, void *node, struct callback *callback);
+    anygpu_status (*executable_set_args)(void *executable, void *node, const anygpu_arg *args, size_t count);
+    /* Nodes pair up in the order in which they were made. */
+    anygpu_status (*executable_update)(void *executable, void *graph);
+
+    /* The backend applies the rules of capture to every call above. The front adds the first cause to the
+     * detail of a failed end, and names an unjoined stream. */
+    anygpu_status (*capture_begin)(void *stream);
+    anygpu_status (*capture_end)(void *stream, void **graph);
+    anygpu_status (*capture_query)(void *stream, struct capture_info *info);
+    /* Both are in one active capture. Whether ending it now would leave work of `stream` unjoined. */
+    bool (*capture_dangles)(void *origin, void *stream);
+
+    /* The front refuses a device that lacks the capability, that it has added before or that is one too many
+     * for this process, and maps each device once. */
+    anygpu_status (*multicast_granularity)(void *self, const anygpu_multicast_properties *properties,
+                                           size_t *minimum, size_t *recommended);
+    anygpu_status (*multicast_create)(void *self, const anygpu_multicast_properties *properties,
+                                      void **multicast);
+    anygpu_status (*multicast_export)(void *multicast, int *fd);
+    anygpu_status (*multicast_import)(void *self, int fd, const anygpu_multicast_properties *properties,
+                                      void **multicast);
+    anygpu_status (*multicast_add_device)(void *multicast, int device);
+    /* Other threads may add and map other devices meanwhile. The wait for the team must have a bound. */
+    anygpu_status (*multicast_map)(void *multicast, struct allocation *replica, struct allocation *team);
+    anygpu_status (*multicast_destroy)(void *multicast);
+};
+
+extern const struct backend anygpu__cuda_backend; /* only if built */
+extern const struct backend anygpu__mock_backend;
+
+#endif

@@ -1,0 +1,53 @@
+/* This thread's current API call and last failure. For the front and the backends alike. */
+#ifndef ANYGPU_SRC_ERROR_H
+#define ANYGPU_SRC_ERROR_H
+
+#include <anygpu.h>
+#include <stdbool.h>
+
+/* Sets the detail to "CALL: " and the formatted words. */
+void anygpu__set_detail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+
+/* `return anygpu__fail(status, format, ...)` is how everything fails. A macro, so that compilers and
+ * analysers see which status comes back. */
+#define anygpu__fail(status, ...) (anygpu__set_detail(__VA_ARGS__), (anygpu_status)(status))
+
+#define anygpu__no_memory() anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "the host is out of memory")
+
+/* Fails with "WHAT: " and the words for `error`, an errno: out of memory for ENOMEM, else a system error. */
+anygpu_status anygpu__fail_system(int error, const char *what);
+
+/* Returns from the calling function if `expression` gives a status other than ANYGPU_OK. */
+#define TRY(expression)                                                                                      \
+    do {                                                                                                     \
+        anygpu_status tried_ = (expression);                                                                 \
+        if (tried_ != ANYGPU_OK) return tried_;                                                              \
+    } while (0)
+
+/* The status's sentence from the table. */
+const char *anygpu__status_text(anygpu_status status);
+
+/* Whether the status is one of the permanent device faults. */
+bool anygpu__is_fault(anygpu_status status);
+
+/* The driver's own code for this thread's last failure. Setting the detail clears it, so set it after. */
+void anygpu__set_native_error(int code);
+int anygpu__native_error(void);
+
+/* The public function that this thread is in, and the return address into its caller. */
+const char *anygpu__call_name(void);
+const void *anygpu__call_site(void);
+
+/* Bracket users' code that the library runs (callbacks, stand-ins, handlers): API calls in it are refused.
+ * They nest, and keep the interrupted call's name, site and detail in `saved`. */
+enum { DETAIL_SIZE = 1024 };
+struct user_code {
+    const char *call_name;
+    const void *call_site;
+    int native_error;
+    char detail[DETAIL_SIZE];
+};
+void anygpu__user_code_begin(struct user_code *saved);
+void anygpu__user_code_end(const struct user_code *saved);
+
+#endif
