@@ -1,0 +1,152 @@
+/* How a compiled kernel reaches the library: the block that it runs, and a versioned table of functions.
+ *
+ * Plain C, and part of the object format (see abi.h): no member may move or change its meaning. A later
+ * library appends to the table and raises its version. Programs have no use for this header. */
+#ifndef ANYGPU_KERNEL_TABLE_H
+#define ANYGPU_KERNEL_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ANYGPU_TABLE_VERSION 1u
+#define ANYGPU_WARP_LANES 32u
+#define ANYGPU_MAX_REPLICAS 16u
+
+struct anygpu_xyz {
+    uint32_t x, y, z;
+};
+
+/* Where a suspended stack resumes. Whoever switches away treats every other register as lost. */
+struct anygpu_context {
+    void *stack;
+    void *frame;
+    void *code;
+};
+
+/* One thread of a block, once the block has needed a stack for each. The threads that can run form a list,
+ * and a thread that waits switches to the next. So a barrier needs no call: the list ends in the library. */
+struct anygpu_fiber {
+    struct anygpu_context context;
+    struct anygpu_fiber *next;
+    struct anygpu_warp *warp;
+    struct anygpu_xyz index;
+    uint32_t lane;
+    uint32_t rank; /* within the block, x fastest */
+    uint32_t reserved;
+};
+
+/* Where a whole warp meets. A lane offers its value and clears its bit in `awaited`; the last one calls
+ * `warp_met`, after which `taken` has every lane's value until the warp next meets. */
+struct anygpu_warp {
+    uint32_t live;    /* lanes that have not returned */
+    uint32_t awaited; /* live lanes that are not waiting for the whole warp */
+    uint32_t members; /* the lanes that last met */
+    uint32_t reserved;
+    uint64_t *offered;
+    uint64_t *taken;
+};
+
+enum anygpu_step {
+    ANYGPU_STEP_LOOP,  /* run the block's threads in turn, until done or until one has had to wait */
+    ANYGPU_STEP_THREAD /* be the thread `fiber`, in this block and later ones; never returns */
+};
+
+/* The argument of a kernel's entry. An OS thread has one, and runs one block at a time. */
+struct anygpu_work {
+    const struct anygpu_table *table;
+    const void *arguments;
+    struct anygpu_fiber *fiber;  /* the running thread, or NULL while the block runs as a loop */
+    struct anygpu_fiber *direct; /* the same if a kernel may switch stacks by itself, or else NULL */
+    uint32_t step;               /* enum anygpu_step */
+    uint32_t cooperative;
+    struct anygpu_xyz grid_dim, block_dim, block_index;
+    struct anygpu_xyz cluster_dim; /* all 1 in a launch without clusters */
+
+    /* The checked build only. Accesses are reported unless they lie in the running thread's own stack. */
+    uint32_t rank; /* of the running thread */
+    uint32_t reserved;
+    uintptr_t stack_begin, stack_size;
+    void *observer;
+    void (*load)(void *observer, const void *address, size_t size, const void *code, uint32_t rank);
+    void (*store)(void *observer, const void *address, size_t size, const void *code, uint32_t rank);
+};
+
+/* A place in the source. Compilers copy calls, so two barriers cannot be told apart by their addresses. */
+struct anygpu_site {
+    const char *file; /* NULL in the fast build */
+    uintptr_t line;
+};
+
+/* The outcome of a meeting of lanes. It stays valid until the thread next waits. */
+struct anygpu_meeting {
+    const uint64_t *values; /* by lane; only those of members mean anything */
+    uintptr_t members;
+};
+
+enum anygpu_meet_kind {
+    ANYGPU_MEET_EXCHANGE, /* a shuffle, vote, match or reduction */
+    ANYGPU_MEET_SYNC,     /* __syncwarp: orders memory */
+    ANYGPU_MEET_ACTIVE    /* __activemask: `value` names the place, and whichever lanes come there meet */
+};
+
+enum anygpu_group_step {
+    ANYGPU_GROUP_GRID_SYNC,
+    ANYGPU_GROUP_CLUSTER_ARRIVE,
+    ANYGPU_GROUP_CLUSTER_WAIT,
+    ANYGPU_GROUP_TRIGGER,        /* lets a dependent launch start */
+    ANYGPU_GROUP_DEPENDENCY_WAIT /* waits for the launch that this one depends on */
+};
+
+enum anygpu_scope { ANYGPU_SCOPE_BLOCK, ANYGPU_SCOPE_DEVICE, ANYGPU_SCOPE_SYSTEM };
+
+enum anygpu_trap { ANYGPU_TRAP_PLAIN, ANYGPU_TRAP_ASSERT };
+
+enum anygpu_signal {
+    ANYGPU_SIGNAL_VOLATILE_LOAD,
+    ANYGPU_SIGNAL_VOLATILE_STORE,
+    ANYGPU_SIGNAL_ATOMIC_LOAD,
+    ANYGPU_SIGNAL_ATOMIC_STORE,
+    ANYGPU_SIGNAL_ATOMIC_UPDATE
+};
+
+/* Each function acts for the calling thread. `rank` is that thread's, which a loop does not publish. */
+struct anygpu_table {
+    uint32_t version;
+    uint32_t reserved;
+
+    /* Waits for the block. Returns how many threads voted, plus 65536 times how many took part. */
+    uint32_t (*barrier)(struct anygpu_work *, uint32_t rank, int vote, struct anygpu_site);
+    /* Waits for the `count` threads from rank `first` on. */
+    void (*partial_barrier)(struct anygpu_work *, uint32_t rank, uint32_t first, uint32_t count);
+    struct anygpu_meeting (*meet)(struct anygpu_work *, uint32_t rank, uint32_t mask, uint64_t value,
+                                  enum anygpu_meet_kind);
+    /* For a kernel that switches by itself. Each returns the fiber to switch to, which may be `self`. */
+    struct anygpu_fiber *(*warp_met)(struct anygpu_work *, struct anygpu_fiber *self);
+    /* Ends a thread of ANYGPU_STEP_THREAD, and returns when it starts again in another block. */
+    void (*finish)(struct anygpu_work *);
+
+    void (*group)(struct anygpu_work *, uint32_t rank, enum anygpu_group_step);
+    /* The address of the same shared variable in another block of the cluster, and the reverse. */
+    void *(*map_shared)(struct anygpu_work *, uint32_t rank, const void *address, uint32_t block_rank);
+    int (*shared_rank)(struct anygpu_work *, const void *address); /* -1: not shared memory */
+
+    /* The thread has looked at `address` (NULL: at the clock) and may be waiting for it to change. */
+    void (*poll)(struct anygpu_work *, uint32_t rank, const volatile void *address);
+    void (*sleep)(struct anygpu_work *, uint32_t rank, uint32_t nanoseconds);
+    uint64_t (*clock)(struct anygpu_work *, uint32_t rank); /* nanoseconds; counts as a poll */
+    void (*fence)(struct anygpu_work *, uint32_t rank, enum anygpu_scope);
+    /* Faults the device, and does not return. */
+    void (*trap)(struct anygpu_work *, uint32_t rank, enum anygpu_trap, const char *message);
+    /* Gives each device's address for a multicast team's, and their number. Faults on any other address. */
+    uint32_t (*replicas)(struct anygpu_work *, uint32_t rank, const void *address, size_t size,
+                         void *out[ANYGPU_MAX_REPLICAS]);
+
+    /* The checked build calls these around an atomic access, and the first before a volatile one. */
+    void (*signal)(struct anygpu_work *, const volatile void *address, size_t size, enum anygpu_signal,
+                   const void *code);
+    void (*signal_done)(struct anygpu_work *, const volatile void *address, size_t size, int stored);
+    /* The checked build calls this before memcpy and its like. `from` is NULL for a fill. */
+    void (*copy)(struct anygpu_work *, void *to, const void *from, size_t size, const void *code);
+};
+
+#endif
