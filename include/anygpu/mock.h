@@ -1,0 +1,117 @@
+/* Controls of the mock backend: stand-ins for code that cannot run on a CPU, injected failures, counters, and
+ * (in <anygpu/mock/findings.h>) the mistakes that it has found.
+ *
+ * The rules at the top of <anygpu.h> hold here too. Unless it says otherwise, a function given a runtime or
+ * stream of another backend returns ANYGPU_ERROR_UNSUPPORTED.
+ */
+#ifndef ANYGPU_MOCK_H
+#define ANYGPU_MOCK_H
+
+#include <anygpu.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Stand-ins ----
+ * A stand-in is a C function that the mock runs in stream order, on any thread, as work of the device: it may
+ * use device memory. As in a callback, it may make no other anygpu call. */
+
+typedef struct anygpu_mock_launch {
+    anygpu_dim3 grid, block; /* no zeros */
+    anygpu_dim3 cluster;     /* all zero without clusters */
+    int32_t device_index;
+    size_t shared_bytes;
+    const anygpu_arg *args; /* as given to the launch; valid until the stand-in returns */
+    size_t arg_count;
+    uint64_t reserved[4];
+} anygpu_mock_launch;
+
+/* Does the work of a whole launch. */
+typedef void (*anygpu_mock_kernel_fn)(const anygpu_mock_launch *launch, void *data);
+
+/* Makes fn(launch, data) stand in for every kernel called `name` that has no CPU code: one from
+ * anygpu_module_get_kernel(), or from a file compiled for the GPU only. Register it before the kernel's first
+ * use; `data` must last until the runtime is closed. Registering a name again replaces its stand-in for later
+ * launches. On another backend this succeeds and does nothing. */
+anygpu_status anygpu_mock_kernel_register(anygpu_runtime runtime, const char *name, anygpu_mock_kernel_fn fn,
+                                          void *data);
+
+typedef enum anygpu_mock_access {
+    ANYGPU_MOCK_READ = 1,
+    ANYGPU_MOCK_WRITE = 2,
+    ANYGPU_MOCK_READ_WRITE = 3
+} anygpu_mock_access;
+
+typedef struct anygpu_mock_range {
+    const void *pointer;
+    size_t size;
+    anygpu_mock_access access;
+    uint32_t reserved;
+} anygpu_mock_range;
+
+#define ANYGPU_MOCK_MAX_RANGES 1024
+
+/* Queues params->fn(params->data) in place of a call to a GPU library; `name` is what reports call it. The
+ * ranges, each within one allocation, say what it reads and writes, so that its order is checked like a
+ * kernel's. It can be captured. params->release runs as for anygpu_host_call(). */
+anygpu_status anygpu_mock_library_call(anygpu_stream stream, const char *name,
+                                       const anygpu_host_params *params, const anygpu_mock_range *ranges,
+                                       size_t range_count);
+
+/* ---- Injected failures ---- */
+
+/* Kinds of call that can be made to fail. One that is refused for its arguments is not counted. */
+typedef enum anygpu_mock_call {
+    ANYGPU_MOCK_CALL_ANY = 0,       /* of the kinds below */
+    ANYGPU_MOCK_CALL_ALLOC = 1,     /* plain and from a pool */
+    ANYGPU_MOCK_CALL_REGISTER = 2,  /* of host memory */
+    ANYGPU_MOCK_CALL_CREATE = 3,    /* of a stream, event, pool, module or graph */
+    ANYGPU_MOCK_CALL_COPY = 4,      /* copies and fills */
+    ANYGPU_MOCK_CALL_LAUNCH = 5,    /* of a kernel, a library call or an executable */
+    ANYGPU_MOCK_CALL_HOST_CALL = 6, /* anygpu_host_call() */
+    ANYGPU_MOCK_CALL_EVENT = 7,     /* a record, or a stream's wait */
+    ANYGPU_MOCK_CALL_SYNC = 8,      /* of a stream, event or device */
+    ANYGPU_MOCK_CALL_GRAPH = 9,     /* adding a node, instantiating, updating, beginning a capture */
+    ANYGPU_MOCK_CALL_PEER = 10,     /* enabling peer access */
+    ANYGPU_MOCK_CALL_SHARE = 11,    /* export and import of memory */
+    ANYGPU_MOCK_CALL_MULTICAST_CREATE = 12,
+    ANYGPU_MOCK_CALL_MULTICAST_EXPORT = 13,
+    ANYGPU_MOCK_CALL_MULTICAST_IMPORT = 14,
+    ANYGPU_MOCK_CALL_MULTICAST_ADD_DEVICE = 15,
+    ANYGPU_MOCK_CALL_MULTICAST_MAP = 16
+} anygpu_mock_call;
+
+/* Makes the `nth` call of that kind from now (1 is the next) fail, once, with `status`; ANYGPU_OK stands for
+ * ANYGPU_ERROR_OUT_OF_MEMORY. Each kind has one such plan, which an `nth` of 0 cancels.
+ *
+ * A device fault is permanent for the call's device, like a real one. A launch given a fault other than
+ * ANYGPU_ERROR_DEVICE_LOST succeeds, as on a GPU, and faults when its turn comes. */
+anygpu_status anygpu_mock_fail(anygpu_runtime runtime, anygpu_mock_call call, uint64_t nth,
+                               anygpu_status status);
+
+/* ---- Counters ---- */
+
+/* Since the runtime was opened. Work counts when it is queued, and a graph's nodes count at each launch. */
+typedef struct anygpu_mock_counters {
+    uint64_t allocations, frees; /* plain, imported and from pools */
+    uint64_t live_bytes, peak_live_bytes;
+    uint64_t copies, copied_bytes;
+    uint64_t fills;
+    uint64_t launches; /* of kernels and library calls */
+    uint64_t graph_launches;
+    uint64_t host_calls;
+    uint64_t syncs;             /* of a stream, event or device; a blocking copy makes one */
+    uint64_t injected_failures; /* when a plan leaves this unchanged, a loop has walked every path */
+    uint64_t reserved[12];
+} anygpu_mock_counters;
+
+anygpu_status anygpu_mock_get_counters(anygpu_runtime runtime, anygpu_mock_counters *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#include <anygpu/mock/findings.h>
+
+#endif
