@@ -71,6 +71,7 @@ struct anygpu_abi_shared {
     uint64_t arrays_size;
     char *dynamic; /* what every `extern __shared__` array names, or NULL if the file has none */
     uint64_t dynamic_capacity;
+    struct anygpu_abi_range internal; /* the build's other thread-local data, such as threadIdx */
 };
 
 /* In the checked build, this many bytes around each __shared__ variable belong to no other. */
@@ -116,6 +117,7 @@ struct anygpu_abi_code {
 
 #define ANYGPU_KERNEL_USES_DYNAMIC_SHARED 1u
 #define ANYGPU_KERNEL_USES_VARIABLES 2u /* it can reach a variable in a window */
+#define ANYGPU_KERNEL_USES_VOLATILE 4u  /* it can reach a volatile load, and so may spin on one */
 
 struct anygpu_kernel {
     uint32_t magic;

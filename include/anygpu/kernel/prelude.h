@@ -7,6 +7,9 @@
 #ifndef ANYGPU_KERNEL_PRELUDE_H
 #define ANYGPU_KERNEL_PRELUDE_H
 
+/* The warnings that a user asks for are about the user's code. */
+#pragma GCC system_header
+
 #ifdef ANYGPU_CPU_BUILD
 #include <anygpu/kernel/qualifiers.h>
 

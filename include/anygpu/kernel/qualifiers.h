@@ -51,22 +51,18 @@ constexpr int cluster_note(int x = 0, int y = 1, int z = 1) {
 /* The keyword may not follow thread_local, as it does in `__shared__ alignas(16) float x[4]`. */
 #define alignas(...) __attribute__((aligned(::anygpu::alignment_of<__VA_ARGS__>())))
 
-/* A note must attach a number that may depend on template parameters to one function, and each compiler has
- * one attribute that can. gcc's makes a list of constructors, which anygpu-cc reads and then throws away. */
+/* A note attaches a number, which may depend on template parameters, to one function. Few attributes can.
+ * gcc's put the function in a list of constructors, which anygpu-cc reads and then throws away. The lambda
+ * makes the number dependent in any template: gcc forgets a priority that is not when it instantiates. */
 #if !defined(ANYGPU_CHECKED_BUILD)
-#define ANYGPU_NOTE(...)
+#define ANYGPU_NOTE_(list, ...)
 #elif defined(__clang__)
-#define ANYGPU_NOTE(...) __attribute__((annotate("anygpu", __VA_ARGS__)))
+#define ANYGPU_NOTE_(list, ...) __attribute__((annotate("anygpu", __VA_ARGS__)))
 #else
-#define ANYGPU_NOTE(...) __attribute__((constructor(__VA_ARGS__)))
+#define ANYGPU_NOTE_(list, ...) __attribute__((list(__VA_ARGS__ + [] { return 0; }())))
 #endif
 
-#if defined(ANYGPU_CHECKED_BUILD) && !defined(__clang__)
-/* gcc keeps one constructor priority a function, so the second note is a destructor's. */
-#define __cluster_dims__(...) __attribute__((destructor(::anygpu::cluster_note(__VA_ARGS__))))
-#else
-#define __cluster_dims__(...) ANYGPU_NOTE(::anygpu::cluster_note(__VA_ARGS__))
-#endif
-#define __launch_bounds__(...) ANYGPU_NOTE(::anygpu::bounds_note(__VA_ARGS__))
+#define __launch_bounds__(...) ANYGPU_NOTE_(__constructor__, ::anygpu::bounds_note(__VA_ARGS__))
+#define __cluster_dims__(...) ANYGPU_NOTE_(__destructor__, ::anygpu::cluster_note(__VA_ARGS__))
 
 #endif

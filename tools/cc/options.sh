@@ -1,0 +1,171 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# The command line of anygpu-cc, sorted by which compiler needs what.
+
+sources=()
+output=
+front_end_only= # -E, -M and the like
+cpu_flags=()    # for the builds of the user's file by the C++ compiler
+target_flags=() # those that the code which we add to an object must share
+search_flags=() # pairs of flag and value that nvcc needs too: -I, -D and the like
+nvcc_flags=()
+standard=17
+architectures=()
+cxx_command=${ANYGPU_CXX:-c++}
+nvcc=${ANYGPU_NVCC:-}
+with_cpu=true
+with_cuda=true
+with_dependencies=false
+dependency_mode=-MD
+dependency_file=
+dependency_targets=
+phony_targets=false
+keep_temporaries=false
+verbose=false
+
+usage() {
+    cat <<'END'
+Usage: anygpu-cc [OPTION]... -c FILE.cu [-o FILE.o]
+Compile CUDA kernels into one object for a CUDA GPU and for anygpu's CPU mock.
+Link it with any C compiler and `pkg-config --libs anygpu`.
+
+  --cxx=COMMAND       the C++ compiler, gcc or clang, perhaps a cross compiler
+                      (default: $ANYGPU_CXX, or c++)
+  --nvcc=PATH         the CUDA compiler (default: $ANYGPU_NVCC, or nvcc if found)
+  --no-cuda           build for the mock only
+  --cuda-only         build for CUDA only, as inline PTX and textures need
+  --gpu-arch=LIST     compute capabilities, such as 80,90 (default: machine code
+                      for 90, and PTX for every GPU from 75 that the file allows)
+  -Xnvcc OPTION       pass OPTION to nvcc
+  --save-temps        keep the intermediate files, and say where
+  -v, --verbose       print each command
+  --help, --version
+
+Other options are those of gcc and clang: -I, -D, -U, -include, -std, -O, -g,
+-W, -f, -m, --coverage, -fsanitize, -E, -MD, -MMD, -MF, -MT, -MQ, -MP and more.
+The default is -std=c++17 -O3 -g1. See anygpu-cc(1).
+END
+}
+
+version() {
+    awk '$2 ~ /^ANYGPU_VERSION_(MAJOR|MINOR|PATCH)$/ { text = text (text == "" ? "" : ".") $3 }
+         END { print "anygpu-cc " text }' "$headers/anygpu.h"
+}
+
+quote_for_make() {
+    local text=${1//\$/\$\$}
+    text=${text//\#/\\#}
+    printf '%s' "${text// /\\ }"
+}
+
+add_architectures() {
+    local word words
+    IFS=$', ;\t\r' read -ra words <<<"${1,,}"
+    ((${#words[@]} > 0)) || fail "--gpu-arch needs a compute capability, such as 90"
+    for word in "${words[@]}"; do
+        [[ ${word/./} =~ ^(sm_|compute_)?([1-9][0-9]{1,2}[af]?)$ ]] ||
+            fail "'$word' is not a compute capability: write 80, 9.0 or sm_90a, for example"
+        architectures+=("${BASH_REMATCH[2]}")
+    done
+}
+
+# Our headers need C++17, which takes what an older standard does. A C standard comes from shared CFLAGS.
+set_standard() {
+    case $1 in
+    *++2[0a]) standard=20 ;;
+    *++2?) standard=20 cpu_flags+=("-std=$1") && return ;;
+    *) standard=17 ;;
+    esac
+    cpu_flags+=("-std=gnu++$standard")
+}
+
+# option_with_value FLAG VALUE
+option_with_value() {
+    case $1 in
+    -o) output=$2 ;;
+    -x) ;;
+    -MF) dependency_file=$2 ;;
+    -MT) dependency_targets+=${dependency_targets:+ }$2 ;;
+    -MQ) dependency_targets+=${dependency_targets:+ }$(quote_for_make "$2") ;;
+    --cxx) cxx_command=$2 ;;
+    --nvcc) nvcc=$2 ;;
+    --gpu-arch | -arch) add_architectures "$2" ;;
+    -Xnvcc) nvcc_flags+=("$2") ;;
+    -I | -D | -U | -include | -isystem | -iquote | -idirafter)
+        cpu_flags+=("$1" "$2")
+        search_flags+=("$1" "$2")
+        ;;
+    -target | --sysroot | -isysroot | -B)
+        cpu_flags+=("$1" "$2")
+        target_flags+=("$1" "$2")
+        ;;
+    -L | -l | -Xlinker) ;;
+    *) cpu_flags+=("$1" "$2") ;;
+    esac
+}
+
+option_alone() {
+    case $1 in
+    --help | -h) usage && exit ;;
+    --version) version && exit ;;
+    --no-cuda) with_cuda=false ;;
+    --cuda-only) with_cpu=false ;;
+    --save-temps | -save-temps) keep_temporaries=true ;;
+    -v | --verbose) verbose=true ;;
+    -c) compile_only=true ;;
+    -E | -M | -MM | -fsyntax-only) front_end_only=$1 ;;
+    -S) fail "-S is not supported: an object joins several compilations (see --save-temps)" ;;
+    -MD | -MMD) with_dependencies=true dependency_mode=$1 ;;
+    -MP) phony_targets=true ;;
+    -std=* | --std=*) set_standard "${1#*=}" ;;
+    -g | -g[1-3] | -ggdb* | -gdwarf*) cpu_flags+=("$1") nvcc_flags+=(-lineinfo) ;;
+    -w) cpu_flags+=("$1") nvcc_flags+=("$1") ;;
+    --use_fast_math | -use_fast_math | -lineinfo | -G | --expt-* | --extended-lambda) nvcc_flags+=("$1") ;;
+    -rdc* | -dc | -dlink) fail "'$1' is not supported: device code cannot call into another file" ;;
+    -gencode* | --generate-code*) fail "'$1' is not supported: use --gpu-arch=80,90, for example" ;;
+    # Warnings for C alone, which come with shared CFLAGS and which g++ refuses under -Werror.
+    -W*-prototypes | -W*old-style-de* | -W*implicit* | -W*nested-externs | -W*pointer-sign | -W*c++-compat) ;;
+    -W*declaration-after-statement | -W*bad-function-cast | -W*jump-misses-init | -W*int-conversion) ;;
+    -W*incompatible-pointer-types | -Wl,* | -shared | -static | -rdynamic) ;;
+    -m* | --target=* | --gcc-toolchain=* | -fcf-protection* | -fvisibility=* | -Wa,*)
+        cpu_flags+=("$1")
+        target_flags+=("$1")
+        ;;
+    -) fail "the source must be a file, because it is read several times" ;;
+    -*) cpu_flags+=("$1") ;;
+    *.o | *.a | *.so) fail "'$1' is for the linker: anygpu-cc only compiles" ;;
+    *) sources+=("$1") ;;
+    esac
+}
+
+check_options() {
+    ((${#sources[@]} > 0)) || fail "no input file (try --help)"
+    [[ -z $front_end_only ]] || return 0
+    $compile_only || fail "anygpu-cc does not link: give -c, then link with cc and \`pkg-config --libs anygpu\`"
+    $with_cpu || $with_cuda || fail "--cuda-only and --no-cuda leave nothing to build"
+    if ((${#sources[@]} > 1)) && [[ -n $output$dependency_file ]]; then
+        fail "-o and -MF take one input file, and there are ${#sources[@]}: ${sources[*]}"
+    fi
+}
+
+parse_options() {
+    local compile_only=false word
+    while (($# > 0)); do
+        word=$1
+        shift
+        case $word in
+        -[oxIDUBLl] | -M[FTQ] | --cxx | --nvcc | --gpu-arch | -arch | -X* | -include | -imacros | -isystem | \
+            -iquote | -idirafter | -isysroot | -target | --sysroot | --param | -mllvm)
+            (($# > 0)) || fail "'$word' needs a value"
+            option_with_value "$word" "$1"
+            shift
+            ;;
+        --cxx=* | --nvcc=* | --gpu-arch=* | -arch=* | --sysroot=*) option_with_value "${word%%=*}" "${word#*=}" ;;
+        -[oxIDUBLl]*) option_with_value "${word:0:2}" "${word:2}" ;;
+        -M[FTQ]*) option_with_value "${word:0:3}" "${word:3}" ;;
+        -isystem*) option_with_value -isystem "${word#-isystem}" ;;
+        -iquote*) option_with_value -iquote "${word#-iquote}" ;;
+        *) option_alone "$word" ;;
+        esac
+    done
+    check_options
+}
