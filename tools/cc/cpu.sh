@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2034,SC2054,SC2154
 # The builds by the C++ compiler. Each ends in $work/BUILD.linked.o and $work/BUILD.facts.
 
 # The target's own tool, which matters with a cross compiler.

@@ -11,8 +11,10 @@ $1 == "kernel" {
         limits[$3] = ".max_threads = " $8 ", .cluster = {" $9 ", " $10 ", " $11 "}"
         function_of[$3] = rest(12)
     }
-    flags[$3] = flags[$3] ($5 ? " | ANYGPU_KERNEL_USES_DYNAMIC_SHARED" : "") \
-        ($6 ? " | ANYGPU_KERNEL_USES_VARIABLES" : "") ($7 ? " | ANYGPU_KERNEL_USES_VOLATILE" : "")
+    uses_dynamic[$3] += $5
+    uses_variables[$3] += $6
+    uses_volatile[$3] += $7
+    if (uses_variables[$3] && uses_volatile[$3]) variables_need_checked = 1
 }
 $1 == "uses" { used[$2, $3, ++used_count[$2, $3]] = $4 }
 $1 == "export" { record_of[exported[++export_count] = $2] = $3 }
@@ -102,6 +104,7 @@ function describe_module(    i, symbol) {
     if (architectures != "") print "IMAGE"
     print "MODULE(.source = " quoted(ENVIRON["SOURCE"]) \
         (architectures != "" ? ", WITH_IMAGE(" image_bytes ", " quoted(architectures) ")" : "") \
+        (variables_need_checked ? ", .flags = ANYGPU_MODULE_VARIABLES_NEED_CHECKED" : "") \
         (has_cpu ? ", .builds = {&fast_build, &checked_build}" : "") ")"
 }
 
@@ -112,13 +115,19 @@ function code(build, record,    n) {
     return "{anygpu__" build "_entry_" n ", " extents(build, used, record, used_count[build, record]) "}"
 }
 
+function flags(record) {
+    return "0" (uses_dynamic[record] ? " | ANYGPU_KERNEL_USES_DYNAMIC_SHARED" : "") \
+        (uses_variables[record] ? " | ANYGPU_KERNEL_USES_VARIABLES" : "") \
+        (uses_volatile[record] || uses_variables[record] && variables_need_checked ? " | ANYGPU_KERNEL_USES_VOLATILE" : "")
+}
+
 function cpu_members(name, record,    i, bytes) {
     for (i = 1; i <= used_count["checked", record]; i++) bytes += size["checked", used["checked", record, i]]
     if (bytes > static_shared_limit)
         fail("the kernel '" name "' has " whole(bytes) " bytes of __shared__ variables, and the limit is " static_shared_limit ": use `extern __shared__`")
     return ".signature = &anygpu__checked_signature_" number["checked", record] ", " \
         ".code = {" code("fast", record) ", " code("checked", record) "}, " limits[record] ", " \
-        ".flags = 0" flags[record] ", .static_shared_size = " whole(bytes)
+        ".flags = " flags(record) ", .static_shared_size = " whole(bytes)
 }
 
 function cuda_members(key,    word, i, list) {

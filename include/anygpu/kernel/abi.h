@@ -91,6 +91,10 @@ struct anygpu_abi_build {
 
 #define ANYGPU_BUILD_STATE_WORDS 8
 
+/* Each build has its own windows, so all kernels that use the file's variables must run in the same one. If
+ * any of them has ANYGPU_KERNEL_USES_VOLATILE, they all do, and the module has this flag. */
+#define ANYGPU_MODULE_VARIABLES_NEED_CHECKED 1u
+
 /* One .cu file. */
 struct anygpu_abi_module {
     const char *source;         /* the file's name, as given to anygpu-cc */
@@ -99,6 +103,7 @@ struct anygpu_abi_module {
     const char *architectures; /* what the image holds, in words, for messages; NULL with no image */
     const struct anygpu_abi_build *builds[ANYGPU_BUILD_COUNT]; /* both NULL if built for CUDA only */
     uint64_t *number;                                          /* writable, zeroed: for the library */
+    uint64_t flags;                                            /* ANYGPU_MODULE_* */
     uint64_t reserved[8];
 };
 
