@@ -16,6 +16,7 @@ dist_cc_DATA = \
 	tools/cc/ptx.awk
 
 dist_bin_SCRIPTS = tools/anygpu-cc
+dist_man_MANS += tools/cc/anygpu-cc.1
 
 ## The installed script finds its parts and the headers relative to itself.
 install-exec-hook:
