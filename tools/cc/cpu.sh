@@ -42,7 +42,7 @@ set_cpu_flags() {
         -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
     if [[ $family == gcc ]]; then
         always+=(-fno-gnu-unique)
-        device_flags+=(-fno-extern-tls-init)
+        device_flags+=(-fno-extern-tls-init -fno-section-anchors)
         checked_flags+=(--param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0
             -fno-sanitize=pointer-compare,pointer-subtract -fno-ipa-icf -fno-tree-vectorize)
     else

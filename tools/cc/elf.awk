@@ -37,6 +37,9 @@ part == "symbols" && $1 ~ /^[0-9]+:$/ && NF >= 8 {
     symbol_section[symbol_count] = home = $(NF - 1)
     if ($4 ~ /^(FUNC|OBJECT|TLS)$/ && home != "UND" && $NF !~ /^(\.L|\$)/ && !(home in section_symbol)) {
         section_symbol[home] = $NF
+        # readelf cuts a long section name short. It ends in that of the symbol.
+        if (length(section_name[home]) > 250)
+            section_name[home] = substr(section_name[home], 1, index(section_name[home], substr($NF, 1, 200)) - 1) $NF
         section_offset[home] = from_hex($2)
         section_bytes[home] = $3 ~ /^0x/ ? from_hex($3) : $3 + 0
     }

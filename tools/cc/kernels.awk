@@ -1,7 +1,6 @@
 # Finds the kernels and exported variables of one CPU build, and what each kernel uses. Prints these facts:
 #
 #   kernel BUILD RECORD NUMBER DYNAMIC VARIABLES VOLATILE MAX_THREADS CLUSTER_X _Y _Z FUNCTION
-#   uses BUILD RECORD SYMBOL      the kernel can reach this __shared__ variable
 #   export NAME RECORD
 #   variable NAME BUILD SYMBOL
 #   instance RECORD NUMBER        host code asks for this kernel
@@ -69,12 +68,8 @@ function examine_kernel(record,    number, key, name, sections, undefined, secti
     publish(section_at(record, 0), "entry_" number)
     publish(section_at(record, 8), "signature_" number)
     reach(record, sections, undefined)
-    for (section = 1; section <= section_count; section++) {
-        if (!(section in sections)) continue
-        if (is_shared(section)) {
-            shared[section] = 1
-            print "uses", build, key, protect(section_symbol[section])
-        }
+    for (section in sections) {
+        if (is_shared(section)) user_of[section, ++user_count[section]] = key
         if (is_variable(section) || section in variable) variable[section] = variables = 1
     }
     for (symbol in undefined) {

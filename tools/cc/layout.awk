@@ -7,6 +7,7 @@
 # and prints these facts:
 #
 #   extent BUILD AREA SYMBOL OFFSET SIZE NAME    an AREA is "shared", or a window's number
+#   uses BUILD RECORD SYMBOL                     the kernel can reach this __shared__ variable
 #   area BUILD AREA SIZE
 #   dynamic BUILD                                the build has an `extern __shared__` array
 #   runtime BUILD SYMBOL                         a part of the C++ library that needs a stand-in
@@ -39,42 +40,68 @@ function bind_undefined(    file, symbol, name) {
     }
 }
 
-# Places the chosen sections after `end`, with room between them, and returns the new end.
-function place(area, chosen, end, room, boundary,    section, offset, alignment) {
-    for (section = 1; section <= section_count; section++) {
-        if (!(section in chosen)) continue
-        alignment = section_alignment[section] > boundary ? section_alignment[section] : boundary
-        offset = round_up(end + room, alignment)
-        end = offset + section_size[section]
-        print "    . = " whole(offset) "; KEEP(*(\"" section_name[section] "\"))" >script
-        print "extent", build, area, protect(section_symbol[section]), whole(offset + section_offset[section]),
-            whole(section_bytes[section]), section_symbol[section]
+function aligned(offset, section, boundary) {
+    return round_up(offset, section_alignment[section] > boundary ? section_alignment[section] : boundary)
+}
+
+function print_extent(area, section, offset) {
+    print "extent", build, area, protect(section_symbol[section]), whole(offset), whole(section_bytes[section]),
+        section_symbol[section]
+}
+
+# Every thread of the program pays for thread-local data, so variables that no kernel uses together overlap.
+# Sections cannot: the variable's own is dropped, and its symbol is defined again. Returns where it ends.
+function place_shared(section, room,    name, i, offset, end) {
+    name = section_symbol[section]
+    offset = 32
+    for (i = 1; i <= user_count[section]; i++)
+        if (kernel_end[user_of[section, i]] > offset) offset = kernel_end[user_of[section, i]]
+    offset = aligned(offset + room, section, 64)
+    end = offset + section_bytes[section]
+    for (i = 1; i <= user_count[section]; i++) {
+        kernel_end[user_of[section, i]] = end
+        print "uses", build, user_of[section, i], protect(name)
     }
+    print "--globalize-symbol " name >edits
+    print "    \"" name "\" = " whole(offset) ";" >script
+    print_extent("shared", section, offset)
     return end
 }
 
 # The origin, the __shared__ variables, and then all other thread-local data.
-function lay_out_shared(    section, kind, room, end) {
+function lay_out_shared(    section, kind, room, end, size, alignment) {
     kind = ".tbss"
-    for (section = 1; section <= section_count; section++)
-        if (section_flags[section] ~ /T/ && !section_zeroed[section]) kind = ".tdata"
+    alignment = size = 64
+    for (section = 1; section <= section_count; section++) {
+        if (section_flags[section] !~ /T/) continue
+        if (section_alignment[section] > alignment) alignment = section_alignment[section]
+        if (section in user_count) print "  /DISCARD/ : { *(\"" section_name[section] "\") }" >script
+        else if (!section_zeroed[section]) kind = ".tdata"
+    }
     thread_section = kind ".anygpu." build
     room = build == "checked" ? gap : 0
     rename("anygpu__origin", own "origin")
-    print "  " thread_section " 0 : ALIGN(64) {\n    KEEP(*(.tbss.anygpu__origin))" >script
-    end = round_up(place("shared", shared, 32, room, 64) + room, 64)
-    print "    . = " whole(end) "; *(.tdata .tdata.* .tbss .tbss.*)\n  }" >script
-    print "area", build, "shared", whole(end)
+    print "  " thread_section " 0 : ALIGN(" alignment ") {\n    KEEP(*(.tbss.anygpu__origin))" >script
+    for (section = 1; section <= section_count; section++)
+        if (section in user_count && (end = place_shared(section, room)) > size) size = end
+    size = round_up(size + room, 64)
+    print "    . = " whole(size) "; *(.tdata .tdata.* .tbss .tbss.*)\n  }" >script
+    print "area", build, "shared", whole(size)
 }
 
-function lay_out_window(window, kind,    section, chosen, count, size) {
-    for (section in variable)
-        if (section_zeroed[section] == (kind == ".bss")) chosen[section] = ++count
-    if (!count) return
-    print "  " kind ".anygpu." build ".variables 0 : ALIGN(" page ") {\n    " own "window_" window " = .;" >script
-    size = round_up(place(window, chosen, 0, gap, gap) + gap, page)
-    print "    . = " whole(size) ";\n  }" >script
-    print "area", build, window, whole(size)
+function lay_out_window(window, kind,    section, offset, end) {
+    for (section = 1; section <= section_count; section++) {
+        if (!(section in variable) || section_zeroed[section] != (kind == ".bss")) continue
+        if (!end) print "  " kind ".anygpu." build ".variables 0 : ALIGN(" page ") { " own "window_" window " = .;" >script
+        offset = aligned(end + gap, section, gap)
+        end = offset + section_size[section]
+        print "    . = " whole(offset) "; KEEP(*(\"" section_name[section] "\"))" >script
+        print_extent(window, section, offset + section_offset[section])
+    }
+    if (!end) return
+    end = round_up(end + gap, page)
+    print "    . = " whole(end) ";\n  }" >script
+    print "area", build, window, whole(end)
 }
 
 function lay_out_range(kind, name, contents) {

@@ -67,14 +67,14 @@ struct anygpu_abi_window {
 
 /* The calling OS thread's shared memory. The addresses stay the same for the life of that thread. */
 struct anygpu_abi_shared {
-    char *arrays; /* every __shared__ variable of the build, apart from each other in the checked one */
+    char *arrays; /* every __shared__ variable of the build; those of different kernels may overlap */
     uint64_t arrays_size;
     char *dynamic; /* what every `extern __shared__` array names, or NULL if the file has none */
     uint64_t dynamic_capacity;
     struct anygpu_abi_range internal; /* the build's other thread-local data, such as threadIdx */
 };
 
-/* In the checked build, this many bytes around each __shared__ variable belong to no other. */
+/* In the checked build, this many bytes around each __shared__ variable belong to no other of its kernel. */
 #define ANYGPU_SHARED_GAP 256u
 /* The most dynamic shared memory that a kernel can have on the mock. The same gap lies on either side. */
 #define ANYGPU_DYNAMIC_SHARED_CAPACITY 232448u
