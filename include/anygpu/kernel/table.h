@@ -47,25 +47,33 @@ struct anygpu_warp {
 };
 
 enum anygpu_step {
-    ANYGPU_STEP_LOOP,  /* run the block's threads in turn, until done or until one has had to wait */
-    ANYGPU_STEP_THREAD /* be the thread `fiber`, in this block and later ones; never returns */
+    ANYGPU_STEP_LOOP,   /* run the block's threads in turn, until done or until one has had to wait */
+    ANYGPU_STEP_BLOCK,  /* take note of a new block, whose threads all start as fibers */
+    ANYGPU_STEP_THREAD, /* run the thread `fiber`; with `direct`, perhaps in the launch's later blocks too */
 };
+
+/* The CPU has the vector instructions that objects carry extra code for: AVX2 on x86-64. */
+#define ANYGPU_WORK_WIDE_VECTORS 1u
+#define ANYGPU_WORK_COOPERATIVE 2u
 
 /* The argument of a kernel's entry. An OS thread has one, and runs one block at a time. */
 struct anygpu_work {
     const struct anygpu_table *table;
     const void *arguments;
+    /* These two are valid on entry and when a function of the table returns. */
     struct anygpu_fiber *fiber;  /* the running thread, or NULL while the block runs as a loop */
     struct anygpu_fiber *direct; /* the same if a kernel may switch stacks by itself, or else NULL */
     uint32_t step;               /* enum anygpu_step */
-    uint32_t cooperative;
+    uint32_t flags;              /* ANYGPU_WORK_* */
     struct anygpu_xyz grid_dim, block_dim, block_index;
     struct anygpu_xyz cluster_dim; /* all 1 in a launch without clusters */
+    const void *code;              /* a kernel may say here from where it calls the table */
 
-    /* The checked build only. Accesses are reported unless they lie in the running thread's own stack. */
-    uint32_t rank; /* of the running thread */
+    /* The checked build only. It reports every access but those to its indices and to the quiet range, which
+     * is the running thread's stack, or everything if nobody observes. */
+    uint32_t rank; /* of the running thread: a loop keeps it up to date */
     uint32_t reserved;
-    uintptr_t stack_begin, stack_size;
+    uintptr_t quiet_begin, quiet_size;
     void *observer;
     void (*load)(void *observer, const void *address, size_t size, const void *code, uint32_t rank);
     void (*store)(void *observer, const void *address, size_t size, const void *code, uint32_t rank);
@@ -86,7 +94,7 @@ struct anygpu_meeting {
 enum anygpu_meet_kind {
     ANYGPU_MEET_EXCHANGE, /* a shuffle, vote, match or reduction */
     ANYGPU_MEET_SYNC,     /* __syncwarp: orders memory */
-    ANYGPU_MEET_ACTIVE    /* __activemask: `value` names the place, and whichever lanes come there meet */
+    ANYGPU_MEET_ACTIVE    /* __activemask: lanes with equal values meet, those with the lowest first */
 };
 
 enum anygpu_group_step {
@@ -114,24 +122,23 @@ struct anygpu_table {
     uint32_t version;
     uint32_t reserved;
 
-    /* Waits for the block. Returns how many threads voted, plus 65536 times how many took part. */
+    /* Waits for the block. Returns how many threads voted. */
     uint32_t (*barrier)(struct anygpu_work *, uint32_t rank, int vote, struct anygpu_site);
     /* Waits for the `count` threads from rank `first` on. */
     void (*partial_barrier)(struct anygpu_work *, uint32_t rank, uint32_t first, uint32_t count);
     struct anygpu_meeting (*meet)(struct anygpu_work *, uint32_t rank, uint32_t mask, uint64_t value,
                                   enum anygpu_meet_kind);
-    /* For a kernel that switches by itself. Each returns the fiber to switch to, which may be `self`. */
+    /* For a kernel that switches by itself. Returns the fiber to switch to, which may be `self`. */
     struct anygpu_fiber *(*warp_met)(struct anygpu_work *, struct anygpu_fiber *self);
-    /* Ends a thread of ANYGPU_STEP_THREAD, and returns when it starts again in another block. */
-    void (*finish)(struct anygpu_work *);
 
     void (*group)(struct anygpu_work *, uint32_t rank, enum anygpu_group_step);
     /* The address of the same shared variable in another block of the cluster, and the reverse. */
     void *(*map_shared)(struct anygpu_work *, uint32_t rank, const void *address, uint32_t block_rank);
     int (*shared_rank)(struct anygpu_work *, const void *address); /* -1: not shared memory */
+    int (*is_local)(struct anygpu_work *, uint32_t rank, const void *address);
 
-    /* The thread has looked at `address` (NULL: at the clock) and may be waiting for it to change. */
-    void (*poll)(struct anygpu_work *, uint32_t rank, const volatile void *address);
+    /* The thread has looked at `address`, and may be waiting for it to change. */
+    void (*poll)(struct anygpu_work *, uint32_t rank, const volatile void *address, size_t size);
     void (*sleep)(struct anygpu_work *, uint32_t rank, uint32_t nanoseconds);
     uint64_t (*clock)(struct anygpu_work *, uint32_t rank); /* nanoseconds; counts as a poll */
     void (*fence)(struct anygpu_work *, uint32_t rank, enum anygpu_scope);

@@ -1,0 +1,112 @@
+/* A thread's indices, and what the other execution headers share. */
+#ifndef ANYGPU_KERNEL_THREAD_H
+#define ANYGPU_KERNEL_THREAD_H
+
+#include <anygpu/kernel/switch.h>
+#include <anygpu/kernel/table.h>
+
+#define ANYGPU_UNWATCHED __attribute__((no_sanitize("thread")))
+/* A thin wrapper, which debuggers and reports attribute to its caller. */
+#define ANYGPU_WRAPPER inline __attribute__((always_inline, artificial))
+
+/* A primitive touches the library's memory. In the checked build it is a function of its own, whose accesses
+ * are not reported and whose return address is the user's line. A helper is a part of one. */
+#ifdef ANYGPU_CHECKED_BUILD
+#define ANYGPU_PRIMITIVE inline __attribute__((noinline)) ANYGPU_UNWATCHED
+#define ANYGPU_CALLER __builtin_return_address(0)
+#define ANYGPU_INDEX static __thread __attribute__((section(".tbss.anygpu_indices"), used))
+#else
+#define ANYGPU_PRIMITIVE inline __attribute__((always_inline))
+#define ANYGPU_CALLER nullptr
+/* While their addresses stay unknown, the compiler keeps them in registers and can vectorise the block. */
+#define ANYGPU_INDEX static __thread __attribute__((unused))
+#endif
+#define ANYGPU_HELPER inline __attribute__((always_inline)) ANYGPU_UNWATCHED
+
+/* Unoptimised code waits by a call, as that lets a debugger step over a barrier and stay in its thread. */
+#if defined(ANYGPU_HAS_SWITCH) && defined(__OPTIMIZE__) && !defined(ANYGPU_CHECKED_BUILD)
+#define ANYGPU_SWITCHES_INLINE 1
+#endif
+
+struct uint3 {
+    unsigned x, y, z;
+};
+
+struct dim3 {
+    unsigned x, y, z;
+    ANYGPU_WRAPPER constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
+        : x(width), y(height), z(depth) {}
+    ANYGPU_WRAPPER constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+    ANYGPU_WRAPPER constexpr operator uint3() const { return uint3{x, y, z}; }
+};
+
+ANYGPU_INDEX uint3 threadIdx;
+ANYGPU_INDEX uint3 blockIdx;
+ANYGPU_INDEX dim3 blockDim(0, 0, 0);
+ANYGPU_INDEX dim3 gridDim(0, 0, 0);
+static constexpr int warpSize = ANYGPU_WARP_LANES;
+
+#ifdef ANYGPU_CHECKED_BUILD
+#include <anygpu/kernel/hook_state.h>
+#endif
+
+namespace anygpu {
+
+static __thread __attribute__((unused)) anygpu_work *current_work;
+/* The running thread, if it may switch to the next by itself. */
+static __thread __attribute__((unused)) anygpu_fiber *direct_fiber;
+/* Tells the block's loop that fibers have taken over the remaining threads. */
+static __thread __attribute__((unused)) bool has_fibers;
+
+using site = anygpu_site;
+
+/* As a default argument, the place of the call. */
+#ifdef ANYGPU_CHECKED_BUILD
+ANYGPU_WRAPPER site here(const char *file = __builtin_FILE(), unsigned line = __builtin_LINE()) {
+    return site{file, line};
+}
+#else
+ANYGPU_WRAPPER site here() {
+    return site{nullptr, 0};
+}
+#endif
+
+ANYGPU_HELPER unsigned thread_rank() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+ANYGPU_HELPER unsigned lane() {
+    return thread_rank() % ANYGPU_WARP_LANES;
+}
+
+ANYGPU_HELPER void become(const anygpu_fiber *self) {
+    threadIdx = uint3{self->index.x, self->index.y, self->index.z};
+}
+
+/* Starts a call of the table. */
+ANYGPU_HELPER anygpu_work *calling_from(const void *code) {
+    if (code) current_work->code = code;
+    return current_work;
+}
+
+/* Ends a call during which other threads may have run. */
+ANYGPU_HELPER void resumed() {
+    const anygpu_work *work = current_work;
+    if (!work->fiber) return;
+    become(work->fiber);
+    direct_fiber = work->direct;
+    has_fibers = true;
+}
+
+#ifdef ANYGPU_SWITCHES_INLINE
+ANYGPU_HELPER anygpu_fiber *switch_to(anygpu_fiber *self, anygpu_fiber *next) {
+    self = anygpu_switch(self, next);
+    become(self);
+    direct_fiber = self;
+    return self;
+}
+#endif
+
+} // namespace anygpu
+
+#endif

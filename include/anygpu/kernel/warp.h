@@ -1,0 +1,235 @@
+/* Warp functions. Each is one meeting of the lanes in a mask, at which every lane offers a word. Lanes that
+ * have returned are not waited for, and their words read as 0. */
+#ifndef ANYGPU_KERNEL_WARP_H
+#define ANYGPU_KERNEL_WARP_H
+
+#include <anygpu/kernel/thread.h>
+
+#ifdef __clang__
+#define ANYGPU_CONVERGENT __attribute__((convergent, nomerge))
+#else
+#define ANYGPU_CONVERGENT
+#endif
+
+#ifdef ANYGPU_CHECKED_BUILD
+extern "C" uint32_t anygpu__hook_active_lanes(uint64_t place) ANYGPU_CONVERGENT;
+#endif
+
+namespace anygpu {
+
+constexpr unsigned all_lanes = 0xffffffffu;
+
+struct meeting {
+    const uint64_t *values;
+    unsigned members;
+    unsigned lane;
+};
+
+#ifdef ANYGPU_SWITCHES_INLINE
+/* Stops waiting for this lane, and gives the thread that runs next. */
+ANYGPU_HELPER anygpu_fiber *arrive_in_warp(anygpu_fiber *self) {
+    anygpu_warp *warp = self->warp;
+    warp->awaited &= ~(1u << self->lane);
+    if (__builtin_expect(warp->awaited != 0, 1)) return self->next;
+    return current_work->table->warp_met(current_work, self);
+}
+#endif
+
+ANYGPU_HELPER meeting meet(const void *code, unsigned mask, uint64_t value,
+                           anygpu_meet_kind kind = ANYGPU_MEET_EXCHANGE) {
+#ifdef ANYGPU_SWITCHES_INLINE
+    anygpu_fiber *self = direct_fiber;
+    if (__builtin_expect(self != nullptr && mask == all_lanes, 1)) {
+        self->warp->offered[self->lane] = value;
+        self = switch_to(self, arrive_in_warp(self));
+        return meeting{self->warp->taken, self->warp->members, self->lane};
+    }
+#endif
+    anygpu_work *work = calling_from(code);
+    anygpu_meeting met = work->table->meet(work, thread_rank(), mask, value, kind);
+    resumed();
+    return meeting{met.values, static_cast<unsigned>(met.members), lane()};
+}
+
+ANYGPU_PRIMITIVE void sync_lanes(unsigned mask) {
+    meet(ANYGPU_CALLER, mask, 0, ANYGPU_MEET_SYNC);
+}
+
+enum class source { index, up, down, butterfly };
+
+/* A warp is cut into segments of `width` lanes. A lane whose source is out of reach keeps its own value. */
+template <source Source> ANYGPU_HELPER unsigned source_lane(unsigned self, unsigned operand, unsigned width) {
+    unsigned first = self & ~(width - 1) % ANYGPU_WARP_LANES;
+    unsigned last = first | (width - 1) % ANYGPU_WARP_LANES;
+    operand %= ANYGPU_WARP_LANES;
+    switch (Source) {
+    case source::index: return first | (operand & (width - 1));
+    case source::up: return self >= first + operand ? self - operand : self;
+    case source::down: return self + operand <= last ? self + operand : self;
+    default: return (self ^ operand) <= last ? self ^ operand : self;
+    }
+}
+
+template <source Source>
+ANYGPU_PRIMITIVE uint64_t shuffle_word(unsigned mask, uint64_t value, unsigned operand, unsigned width) {
+    meeting met = meet(ANYGPU_CALLER, mask, value);
+    return met.values[source_lane<Source>(met.lane, operand, width)];
+}
+
+template <source Source, class T>
+ANYGPU_WRAPPER T shuffle_from(unsigned mask, T value, unsigned n, int width) {
+    char *bytes = reinterpret_cast<char *>(&value);
+    for (size_t done = 0; done < sizeof(T); done += sizeof(uint64_t)) {
+        size_t size = sizeof(T) - done < sizeof(uint64_t) ? sizeof(T) - done : sizeof(uint64_t);
+        uint64_t word = 0;
+        __builtin_memcpy(&word, bytes + done, size);
+        word = shuffle_word<Source>(mask, word, n, static_cast<unsigned>(width));
+        __builtin_memcpy(bytes + done, &word, size);
+    }
+    return value;
+}
+
+/* For any trivially copyable type. */
+template <class T> ANYGPU_WRAPPER T shuffle(unsigned mask, T value, int from, int width = warpSize) {
+    return shuffle_from<source::index>(mask, value, static_cast<unsigned>(from), width);
+}
+template <class T> ANYGPU_WRAPPER T shuffle_up(unsigned mask, T value, unsigned delta, int width = warpSize) {
+    return shuffle_from<source::up>(mask, value, delta, width);
+}
+template <class T>
+ANYGPU_WRAPPER T shuffle_down(unsigned mask, T value, unsigned delta, int width = warpSize) {
+    return shuffle_from<source::down>(mask, value, delta, width);
+}
+template <class T> ANYGPU_WRAPPER T shuffle_xor(unsigned mask, T value, int bits, int width = warpSize) {
+    return shuffle_from<source::butterfly>(mask, value, static_cast<unsigned>(bits), width);
+}
+
+struct matches {
+    unsigned equal, members;
+};
+
+/* Offers `value`, and finds the lanes that offered `wanted`. */
+ANYGPU_PRIMITIVE matches match(unsigned mask, uint64_t value, uint64_t wanted) {
+    meeting met = meet(ANYGPU_CALLER, mask, value);
+    unsigned equal = 0;
+    for (unsigned i = 0; i < ANYGPU_WARP_LANES; i++)
+        equal |= static_cast<unsigned>(met.values[i] == wanted) << i;
+    return matches{equal & met.members, met.members};
+}
+
+template <class T> ANYGPU_WRAPPER matches match_bits(unsigned mask, T value) {
+    uint64_t word = 0;
+    __builtin_memcpy(&word, &value, sizeof value);
+    return match(mask, word, word);
+}
+
+enum class fold { add, min, max, bit_and, bit_or, bit_xor };
+
+template <fold Fold> ANYGPU_HELPER int64_t combine(int64_t a, int64_t b) {
+    switch (Fold) {
+    case fold::add: return a + b;
+    case fold::min: return b < a ? b : a;
+    case fold::max: return b > a ? b : a;
+    case fold::bit_and: return a & b;
+    case fold::bit_or: return a | b;
+    default: return a ^ b;
+    }
+}
+
+/* Both 32-bit types keep their order, and cannot overflow, as 64-bit signed numbers. */
+template <fold Fold> ANYGPU_PRIMITIVE int64_t reduce_lanes(unsigned mask, int64_t value) {
+    meeting met = meet(ANYGPU_CALLER, mask, static_cast<uint64_t>(value));
+    for (unsigned rest = met.members & ~(1u << met.lane); rest; rest &= rest - 1)
+        value = combine<Fold>(value, static_cast<int64_t>(met.values[__builtin_ctz(rest)]));
+    return value;
+}
+
+/* The lanes that come to this call by the same path. Only the checked build has one copy of each call, so a
+ * kernel that asks runs as that build even with checks off. */
+ANYGPU_WRAPPER unsigned active_lanes(site where = here()) {
+#ifdef ANYGPU_CHECKED_BUILD
+    /* The line comes first, so that lanes that are behind catch up with the rest. */
+    return anygpu__hook_active_lanes(
+        uint64_t{where.line} << 40 ^
+        static_cast<uint32_t>(reinterpret_cast<uintptr_t>(__builtin_return_address(0))));
+#else
+    return meet(nullptr, 0, where.line, ANYGPU_MEET_ACTIVE).members;
+#endif
+}
+
+} // namespace anygpu
+
+ANYGPU_WRAPPER void __syncwarp(unsigned mask = anygpu::all_lanes) {
+    anygpu::sync_lanes(mask);
+}
+
+ANYGPU_WRAPPER unsigned __activemask(anygpu::site where = anygpu::here()) {
+    return anygpu::active_lanes(where);
+}
+
+ANYGPU_WRAPPER unsigned __ballot_sync(unsigned mask, int predicate) {
+    return anygpu::match(mask, predicate != 0, 1).equal;
+}
+
+ANYGPU_WRAPPER int __any_sync(unsigned mask, int predicate) {
+    return __ballot_sync(mask, predicate) != 0;
+}
+
+ANYGPU_WRAPPER int __all_sync(unsigned mask, int predicate) {
+    return __ballot_sync(mask, !predicate) == 0;
+}
+
+ANYGPU_WRAPPER int __uni_sync(unsigned mask, int predicate) {
+    anygpu::matches found = anygpu::match_bits(mask, predicate != 0);
+    return found.equal == found.members;
+}
+
+#define ANYGPU_WARP_FUNCTIONS(T)                                                                             \
+    ANYGPU_WRAPPER T __shfl_sync(unsigned mask, T value, int from, int width = warpSize) {                   \
+        return anygpu::shuffle(mask, value, from, width);                                                    \
+    }                                                                                                        \
+    ANYGPU_WRAPPER T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {          \
+        return anygpu::shuffle_up(mask, value, delta, width);                                                \
+    }                                                                                                        \
+    ANYGPU_WRAPPER T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {        \
+        return anygpu::shuffle_down(mask, value, delta, width);                                              \
+    }                                                                                                        \
+    ANYGPU_WRAPPER T __shfl_xor_sync(unsigned mask, T value, int bits, int width = warpSize) {               \
+        return anygpu::shuffle_xor(mask, value, bits, width);                                                \
+    }                                                                                                        \
+    ANYGPU_WRAPPER unsigned __match_any_sync(unsigned mask, T value) {                                       \
+        return anygpu::match_bits(mask, value).equal;                                                        \
+    }                                                                                                        \
+    ANYGPU_WRAPPER unsigned __match_all_sync(unsigned mask, T value, int *all_equal) {                       \
+        anygpu::matches found = anygpu::match_bits(mask, value);                                             \
+        *all_equal = found.equal == found.members;                                                           \
+        return found.equal == found.members ? found.members : 0;                                             \
+    }
+
+ANYGPU_WARP_FUNCTIONS(int)
+ANYGPU_WARP_FUNCTIONS(unsigned)
+ANYGPU_WARP_FUNCTIONS(long)
+ANYGPU_WARP_FUNCTIONS(unsigned long)
+ANYGPU_WARP_FUNCTIONS(long long)
+ANYGPU_WARP_FUNCTIONS(unsigned long long)
+ANYGPU_WARP_FUNCTIONS(float)
+ANYGPU_WARP_FUNCTIONS(double)
+#undef ANYGPU_WARP_FUNCTIONS
+
+#define ANYGPU_WARP_REDUCTION(T, name, operation)                                                            \
+    ANYGPU_WRAPPER T name(unsigned mask, T value) {                                                          \
+        return static_cast<T>(anygpu::reduce_lanes<anygpu::fold::operation>(mask, value));                   \
+    }
+
+ANYGPU_WARP_REDUCTION(int, __reduce_add_sync, add)
+ANYGPU_WARP_REDUCTION(int, __reduce_min_sync, min)
+ANYGPU_WARP_REDUCTION(int, __reduce_max_sync, max)
+ANYGPU_WARP_REDUCTION(unsigned, __reduce_add_sync, add)
+ANYGPU_WARP_REDUCTION(unsigned, __reduce_min_sync, min)
+ANYGPU_WARP_REDUCTION(unsigned, __reduce_max_sync, max)
+ANYGPU_WARP_REDUCTION(unsigned, __reduce_and_sync, bit_and)
+ANYGPU_WARP_REDUCTION(unsigned, __reduce_or_sync, bit_or)
+ANYGPU_WARP_REDUCTION(unsigned, __reduce_xor_sync, bit_xor)
+#undef ANYGPU_WARP_REDUCTION
+
+#endif
