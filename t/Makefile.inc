@@ -1,0 +1,25 @@
+check_LTLIBRARIES += t/libtap.la
+t_libtap_la_SOURCES = t/tap.c
+t_libtap_la_LDFLAGS =
+EXTRA_DIST += t/tap.sh
+
+TEST_EXTENSIONS = .t .sh
+tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+T_LOG_DRIVER = $(tap_driver)
+T_LOG_COMPILER = t/run-test
+SH_LOG_DRIVER = $(tap_driver)
+SH_LOG_COMPILER = t/run-test
+
+## Builds what `make check` builds, and runs nothing.
+check-build: all
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_SCRIPTS) $(check_DATA)
+
+prove: check-build
+	prove --exec t/run-test $(PROVEFLAGS) $(test_programs) $(addprefix $(srcdir)/,$(test_scripts))
+
+VALGRIND = valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=yes
+
+check-valgrind:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(test_programs)' TEST_WRAPPER='$(VALGRIND)' TEST_TIMEOUT=900
+
+.PHONY: check-build prove check-valgrind
