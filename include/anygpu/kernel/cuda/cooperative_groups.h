@@ -1,0 +1,2 @@
+/* Cooperative groups for the CPU builds. */
+#include "../groups/tile.h"

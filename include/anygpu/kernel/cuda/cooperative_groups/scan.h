@@ -1,0 +1,2 @@
+/* reduce and the scans for the CPU builds. */
+#include "../../groups/collectives.h"

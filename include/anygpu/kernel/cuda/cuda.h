@@ -1,0 +1,4 @@
+/* In a CPU build, every .cu file already has what kernels use of this header. */
+#include "../language.h"
+
+#define CUDA_VERSION CUDART_VERSION

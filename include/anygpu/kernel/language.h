@@ -1,0 +1,18 @@
+/* What nvcc gives every .cu file without an include, apart from threads and their synchronisation. */
+#ifndef ANYGPU_KERNEL_LANGUAGE_H
+#define ANYGPU_KERNEL_LANGUAGE_H
+
+#include "atomics.h"
+#include "c_library.h"
+#include "conversions.h"
+#include "integers.h"
+#include "maths.h"
+#include "memory_hints.h"
+#include "min_max.h"
+#include "packed_integers.h"
+#include "rounded_arithmetic.h"
+#include "runtime_names.h"
+#include "unsupported.h"
+#include "vector_types.h"
+
+#endif

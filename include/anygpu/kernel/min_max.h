@@ -1,0 +1,58 @@
+/* min and max, with CUDA's overloads for mixed arguments. */
+#ifndef ANYGPU_KERNEL_MIN_MAX_H
+#define ANYGPU_KERNEL_MIN_MAX_H
+
+#include "inline.h"
+
+#define ANYGPU_INTEGER_MIN_MAX(prefix, Result, Left, Right)                                                  \
+    ANYGPU_INLINE Result prefix##min(Left a, Right b) {                                                      \
+        return static_cast<Result>(a) < static_cast<Result>(b) ? static_cast<Result>(a)                      \
+                                                               : static_cast<Result>(b);                     \
+    }                                                                                                        \
+    ANYGPU_INLINE Result prefix##max(Left a, Right b) {                                                      \
+        return static_cast<Result>(a) > static_cast<Result>(b) ? static_cast<Result>(a)                      \
+                                                               : static_cast<Result>(b);                     \
+    }
+/* A signed and an unsigned argument compare as unsigned. */
+#define ANYGPU_MIN_MAX_OF_WIDTH(Signed)                                                                      \
+    ANYGPU_INTEGER_MIN_MAX(, Signed, Signed, Signed)                                                         \
+    ANYGPU_INTEGER_MIN_MAX(, unsigned Signed, unsigned Signed, unsigned Signed)                              \
+    ANYGPU_INTEGER_MIN_MAX(, unsigned Signed, Signed, unsigned Signed)                                       \
+    ANYGPU_INTEGER_MIN_MAX(, unsigned Signed, unsigned Signed, Signed)
+ANYGPU_MIN_MAX_OF_WIDTH(int)
+ANYGPU_MIN_MAX_OF_WIDTH(long)
+ANYGPU_MIN_MAX_OF_WIDTH(long long)
+ANYGPU_INTEGER_MIN_MAX(u, unsigned, unsigned, unsigned)
+ANYGPU_INTEGER_MIN_MAX(ll, long long, long long, long long)
+ANYGPU_INTEGER_MIN_MAX(ull, unsigned long long, unsigned long long, unsigned long long)
+#undef ANYGPU_MIN_MAX_OF_WIDTH
+#undef ANYGPU_INTEGER_MIN_MAX
+
+namespace anygpu {
+
+/* As on the GPU, a NaN loses to a number and -0 is less than +0. */
+template <class Real> ANYGPU_INLINE Real lesser(Real a, Real b) {
+    if (a == b) return __builtin_signbit(a) ? a : b;
+    return a < b || __builtin_isnan(b) ? a : b;
+}
+template <class Real> ANYGPU_INLINE Real greater(Real a, Real b) {
+    if (a == b) return __builtin_signbit(a) ? b : a;
+    return a > b || __builtin_isnan(b) ? a : b;
+}
+
+} // namespace anygpu
+
+#define ANYGPU_REAL_MIN_MAX(Result, Left, Right)                                                             \
+    ANYGPU_INLINE Result min(Left a, Right b) {                                                              \
+        return anygpu::lesser<Result>(a, b);                                                                 \
+    }                                                                                                        \
+    ANYGPU_INLINE Result max(Left a, Right b) {                                                              \
+        return anygpu::greater<Result>(a, b);                                                                \
+    }
+ANYGPU_REAL_MIN_MAX(float, float, float)
+ANYGPU_REAL_MIN_MAX(double, double, double)
+ANYGPU_REAL_MIN_MAX(double, float, double)
+ANYGPU_REAL_MIN_MAX(double, double, float)
+#undef ANYGPU_REAL_MIN_MAX
+
+#endif

@@ -1,0 +1,75 @@
+/* Enough of the CUDA runtime's names for the headers that kernels share with host code to compile.
+ * A call that is really compiled in is an error: the runtime is not there on the mock. */
+#ifndef ANYGPU_KERNEL_RUNTIME_NAMES_H
+#define ANYGPU_KERNEL_RUNTIME_NAMES_H
+
+#include <stddef.h>
+
+/* The oldest toolkit that anygpu supports, so that kernels choose paths which every supported one has. */
+#define CUDART_VERSION 12040
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 4
+
+typedef enum cudaError {
+    cudaSuccess = 0,
+    cudaErrorInvalidValue = 1,
+    cudaErrorMemoryAllocation = 2,
+    cudaErrorNotReady = 600,
+    cudaErrorNotSupported = 801,
+    cudaErrorUnknown = 999
+} cudaError_t;
+
+enum cudaMemcpyKind {
+    cudaMemcpyHostToHost,
+    cudaMemcpyHostToDevice,
+    cudaMemcpyDeviceToHost,
+    cudaMemcpyDeviceToDevice,
+    cudaMemcpyDefault
+};
+
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+typedef struct CUgraph_st *cudaGraph_t;
+typedef struct CUgraphNode_st *cudaGraphNode_t;
+typedef struct CUgraphExec_st *cudaGraphExec_t;
+
+#define ANYGPU_RUNTIME_CALL(Result, name)                                                                    \
+    template <class... Arguments>                                                                            \
+    Result name(Arguments...)                                                                                \
+        __attribute__((error("anygpu-cc compiles kernels, not calls to the CUDA runtime. Use anygpu's call " \
+                             "instead (see porting.md "                                                      \
+                             "in the manual), or keep this code for nvcc under #ifndef ANYGPU_CC.")));
+ANYGPU_RUNTIME_CALL(const char *, cudaGetErrorName)
+ANYGPU_RUNTIME_CALL(const char *, cudaGetErrorString)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaGetLastError)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaPeekAtLastError)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaGetDevice)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaGetDeviceCount)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaSetDevice)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaDeviceReset)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaDeviceSynchronize)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMalloc)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMallocHost)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMallocManaged)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMallocAsync)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaFree)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaFreeHost)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaFreeAsync)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemcpy)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemcpyAsync)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemcpyToSymbol)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemcpyFromSymbol)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemset)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemsetAsync)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamCreate)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamDestroy)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamSynchronize)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamWaitEvent)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventCreate)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventDestroy)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventRecord)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventSynchronize)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventElapsedTime)
+#undef ANYGPU_RUNTIME_CALL
+
+#endif

@@ -1,0 +1,50 @@
+/* What only a real GPU can do. Naming it is harmless; using it stops the compilation with the way out. */
+#ifndef ANYGPU_KERNEL_UNSUPPORTED_H
+#define ANYGPU_KERNEL_UNSUPPORTED_H
+
+#include <stddef.h>
+
+#define ANYGPU_WAY_OUT                                                                                       \
+    "Build this file with anygpu-cc --cuda-only and register a C stand-in for the mock, or give it another " \
+    "path under #ifdef ANYGPU_CPU_BUILD (see kernels.md in the manual)."
+
+namespace anygpu {
+
+/* False, but only once a template is instantiated. */
+template <class...> constexpr bool supported = false;
+
+} // namespace anygpu
+
+typedef unsigned long long cudaTextureObject_t;
+typedef unsigned long long cudaSurfaceObject_t;
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+
+#define ANYGPU_UNSUPPORTED(name, Default, what)                                                              \
+    template <class Result = Default, class... Arguments> Result name(Arguments...) {                        \
+        static_assert(anygpu::supported<Result, Arguments...>,                                               \
+                      #name ": " what " cannot run on the mock. " ANYGPU_WAY_OUT);                           \
+        __builtin_unreachable();                                                                             \
+    }
+#define ANYGPU_TEXTURE(shape)                                                                                \
+    ANYGPU_UNSUPPORTED(tex##shape, float, "textures")                                                        \
+    ANYGPU_UNSUPPORTED(tex##shape##Lod, float, "textures")                                                   \
+    ANYGPU_UNSUPPORTED(tex##shape##Grad, float, "textures")                                                  \
+    ANYGPU_UNSUPPORTED(surf##shape##read, float, "surfaces")                                                 \
+    ANYGPU_UNSUPPORTED(surf##shape##write, float, "surfaces")
+ANYGPU_TEXTURE(1D)
+ANYGPU_TEXTURE(2D)
+ANYGPU_TEXTURE(3D)
+ANYGPU_TEXTURE(1DLayered)
+ANYGPU_TEXTURE(2DLayered)
+ANYGPU_TEXTURE(Cubemap)
+ANYGPU_TEXTURE(CubemapLayered)
+ANYGPU_UNSUPPORTED(tex1Dfetch, float, "textures")
+ANYGPU_UNSUPPORTED(tex2Dgather, float, "textures")
+#undef ANYGPU_TEXTURE
+
+ANYGPU_UNSUPPORTED(__cvta_generic_to_shared, size_t, "addresses for inline PTX")
+ANYGPU_UNSUPPORTED(__cvta_generic_to_global, size_t, "addresses for inline PTX")
+ANYGPU_UNSUPPORTED(__cvta_shared_to_generic, void *, "addresses for inline PTX")
+ANYGPU_UNSUPPORTED(__cvta_global_to_generic, void *, "addresses for inline PTX")
+
+#endif
