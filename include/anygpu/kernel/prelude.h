@@ -18,5 +18,6 @@
 #endif
 
 #include <anygpu/kernel/export.h>
+#include <anygpu/kernel/multicast.h>
 
 #endif
