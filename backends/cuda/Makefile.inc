@@ -1,0 +1,1 @@
+libanygpu_la_SOURCES += src/image.c
