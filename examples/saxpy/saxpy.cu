@@ -1,0 +1,7 @@
+/* Kernels only, in ordinary CUDA spelling, plus one line for each. */
+
+__global__ void saxpy(int n, float a, const float *x, float *y) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] += a * x[i];
+}
+ANYGPU_EXPORT(saxpy);
