@@ -46,8 +46,7 @@ enum origin {
  * `origin`, `device` and `id`, and the backend sets `base` and perhaps `token`. */
 struct allocation {
     char *base;
-    char *
-        device_base; /* set by register_memory() and pointer_query(); elsewhere the front sets it to `base` */
+    char *device_base; /* set by register_memory() and pointer_query(); else the front makes it `base` */
     size_t size;
     uint64_t id; /* the front's have the top bit set, a driver's do not */
     void *token; /* the backend's own */
@@ -97,8 +96,7 @@ static inline bool has_attribute(const struct attributes *attributes, anygpu_att
     return attributes->given >> id & 1U;
 }
 
-/* ---- Work: what a stream runs and what a graph node is. All of it is copied before the call returns. ----
- */
+/* ---- Work: what a stream runs and what a graph node is. It is copied before the call returns. ---- */
 
 struct launch {
     const struct function *function;
@@ -124,15 +122,13 @@ struct fill {
 };
 
 struct work {
-    anygpu_node_kind
-        kind; /* EMPTY, KERNEL, COPY, FILL, HOST or CHILD; a stream gets neither first nor last */
+    anygpu_node_kind kind; /* KERNEL, COPY, FILL or HOST; for a graph also EMPTY or CHILD */
     union {
         struct launch launch;
         struct copy copy;
         struct fill fill;
-        struct callback
-            *callback; /* on success, the backend takes its own hold for as long as it may run it */
-        void *child;   /* a graph, to be copied */
+        struct callback *callback; /* on success, the backend holds it for as long as it may run it */
+        void *child;               /* a graph, to be copied */
     };
 };
 
@@ -246,10 +242,12 @@ struct backend {
     /* Both are timed, and on one device. */
     anygpu_status (*event_elapsed)(void *start, void *end, float *milliseconds);
 
-    /* These six may come during a capture, and must not disturb it. */
+    /* These seven may come during a capture, and must not disturb it. */
     /* `image` has passed anygpu__image_check(), and ends in a zero byte after `size`. The front keeps it. */
     anygpu_status (*module_load)(void *self, const void *image, size_t size, void **module);
-    /* ANYGPU_ERROR_NOT_FOUND if the module, or the mock's list of stand-ins, has no such name. */
+    /* ANYGPU_ERROR_NOT_FOUND if the module, or the mock's list of stand-ins, has no such name. Starts nothing
+     * on a device. */
+    anygpu_status (*module_find)(void *module, const char *name);
     anygpu_status (*function_load)(void *self, struct function *function);
     /* Lets launches take that much dynamic shared memory, and clusters above the portable size. Calls for one
      * function come one at a time, and never ask for less than before. */

@@ -10,10 +10,15 @@ struct callback {
     void *data;
     anygpu_host_fn release;
     atomic_size_t holders;
+    uint64_t runtime; /* the handle of the one that hears of API calls made inside */
 };
 
 /* Checks the user's values, and gives a callback with one holder. */
-anygpu_status anygpu__callback_create(const anygpu_host_params *params, struct callback **out);
+struct runtime;
+anygpu_status anygpu__callback_create(const struct runtime *runtime, const anygpu_host_params *params,
+                                      struct callback **out);
+
+void anygpu__callback_describe(const struct callback *callback, anygpu_host_params *out);
 
 /* Drops the creator's hold after the call that took the callback ended in `status`, and returns that.
  * After a failure the user keeps `data`, so `release` does not run. */

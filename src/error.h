@@ -44,10 +44,42 @@ enum { DETAIL_SIZE = 1024 };
 struct user_code {
     const char *call_name;
     const void *call_site;
+    uint64_t runtime;
     int native_error;
     char detail[DETAIL_SIZE];
 };
 void anygpu__user_code_begin(struct user_code *saved);
 void anygpu__user_code_end(const struct user_code *saved);
+
+/* Between those two: names the runtime, by its handle, that is told of such refused calls. */
+void anygpu__user_code_belongs_to(uint64_t runtime);
+
+/* Begins a public function: notes the call for details and reports, and refuses it in a forked child or in a
+ * callback. Clear the outputs first. A public function never calls another. */
+anygpu_status anygpu__enter(const char *name, const void *site);
+#define ENTER() TRY(anygpu__enter(__func__, __builtin_return_address(0)))
+
+/* From now on, a forked child's calls are refused. */
+anygpu_status anygpu__watch_forks(void);
+
+/* Refuses a NULL pointer parameter by its name. */
+#define REQUIRE(pointer)                                                                                     \
+    TRY((pointer) ? ANYGPU_OK : anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is NULL", #pointer))
+
+/* Refuses a struct's `reserved` member unless it is all zero. */
+#define REQUIRE_ZERO(member) TRY(anygpu__check_zero(&(member), sizeof(member), #member))
+static inline anygpu_status anygpu__check_zero(const void *bytes, size_t size, const char *name) {
+    static const char zeros[64];
+    if (__builtin_memcmp(bytes, zeros, size) == 0) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is not zero; start the struct from {0}", name);
+}
+
+anygpu_status anygpu__check_label(const char *label);
+
+/* Zeroes an output parameter, if there is one. */
+#define CLEAR(pointer) anygpu__clear(pointer, sizeof(__typeof__(*(pointer))))
+static inline void anygpu__clear(void *output, size_t size) {
+    if (output) __builtin_memset(output, 0, size);
+}
 
 #endif

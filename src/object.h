@@ -3,12 +3,13 @@
  *
  *     ENTER();
  *     USE(stream, it, handle);            // struct stream *it, released when it leaves scope
- *     return backend_of(&it->object)->stream_sync(it->object.token);
+ *     return BACKEND(it, stream_sync, it->object.token);
  */
 #ifndef ANYGPU_SRC_OBJECT_H
 #define ANYGPU_SRC_OBJECT_H
 
 #include "src/backend.h"
+#include "src/pointer_table.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,8 +18,8 @@
 enum object_kind {
     KIND_NONE,
     KIND_executable,
-    KIND_node,
     KIND_graph,
+    KIND_node,
     KIND_multicast,
     KIND_stream,
     KIND_event,
@@ -39,30 +40,36 @@ struct object {
     struct object *previous, *next; /* among the runtime's objects of this kind */
 };
 
+/* Runtimes are never freed, only used again, so that a pointer query needs no hold on one. */
 struct runtime {
     struct object object;
+    _Atomic uint64_t open_handle; /* 0 unless open */
+    struct pointer_table pointers;
     const char *backend_name;
     const struct backend *backend;
     struct device *devices;
     int device_count;
     pthread_mutex_t lock; /* for all below, and for labels */
     pthread_cond_t object_gone;
-    struct object *objects[KIND_COUNT];
-    bool closing;
-    struct capture *captures;
-    struct kernel_cache *kernels;
+    struct object *objects[KIND_COUNT]; /* those with a handle */
+    size_t alive[KIND_COUNT];           /* with those that have lost theirs, but that a call still uses */
+    atomic_bool closing;
+    struct module_kernel *module_kernels;
 };
 
 struct device {
     struct object object;
     int index;
     struct device_description description;
+    pthread_mutex_t kernel_lock;
+    struct kernel_index *_Atomic kernels;
 };
 
 struct stream {
     struct object object;
     int priority;
     char *label;
+    struct capture *capture; /* one that began here */
 };
 
 struct event {
@@ -77,32 +84,18 @@ static inline void *self_of(const struct object *object) {
     return object->runtime->object.token;
 }
 
-/* Begins a public function: notes the call for details and reports, and refuses it in a forked child or in a
- * callback. Clear the outputs first. A public function never calls another. */
-anygpu_status anygpu__enter(const char *name, const void *site);
-#define ENTER() TRY(anygpu__enter(__func__, __builtin_return_address(0)))
-
-/* Refuses a NULL pointer parameter by its name. */
-#define REQUIRE(pointer)                                                                                     \
-    TRY((pointer) ? ANYGPU_OK : anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is NULL", #pointer))
-
-/* Zeroes an output parameter, if there is one. */
-#define CLEAR(pointer) anygpu__clear(pointer, sizeof(__typeof__(*(pointer))))
-static inline void anygpu__clear(void *output, size_t size) {
-    if (output) __builtin_memset(output, 0, size);
-}
-
 /* An object is not destroyed while it is acquired. A failure gives NULL, with the detail set. */
 void *anygpu__acquire(uint64_t handle, enum object_kind kind, const char *parameter);
 void anygpu__release(struct object *object);
+/* The same, but a failure leaves no trace. */
+void *anygpu__try_acquire(uint64_t handle);
 static inline void anygpu__release_variable(void *variable) {
     struct object *object;
     __builtin_memcpy(&object, variable, sizeof(void *));
     if (object) anygpu__release(object);
 }
 
-/* Declares `struct KIND *name`, acquired from the parameter `handle` until the end of the scope, or returns.
- */
+/* Declares `struct KIND *name`, acquired from the parameter `handle` until its scope ends, or returns. */
 #define USE(kind, name, handle)                                                                              \
     __attribute__((cleanup(anygpu__release_variable))) struct kind *name =                                   \
         anygpu__acquire((handle).bits, KIND_##kind, #handle);                                                \
@@ -118,8 +111,21 @@ anygpu_status anygpu__publish(struct object *object, enum object_kind kind, uint
 /* The body of a public destroy function. The object goes now, or when the last call using it returns. */
 anygpu_status anygpu__destroy(uint64_t handle, enum object_kind kind);
 
+/* Takes the runtime's handle, destroys all its objects, and waits until no call uses any of them. */
+anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out);
+
+/* Where runtimes live. A handle holds its runtime's index. */
+extern struct runtime anygpu__runtimes[ANYGPU_MAX_RUNTIMES];
+enum { HANDLE_RUNTIME_SHIFT = 28 };
+static inline struct runtime *runtime_of_handle(uint64_t handle) {
+    return &anygpu__runtimes[(handle >> HANDLE_RUNTIME_SHIFT) % ANYGPU_MAX_RUNTIMES];
+}
+
 /* Tells the backend of a mistake whose detail has been set, and returns `status`. */
 anygpu_status anygpu__refuse(struct runtime *runtime, anygpu_status status, const struct refusal *refusal);
+
+/* The same, for a runtime known only by a handle, which may be stale. */
+void anygpu__refuse_by_handle(uint64_t runtime, const struct refusal *refusal);
 
 /* Give handles to a backend's stream or event. On failure they destroy it. */
 anygpu_status anygpu__stream_adopt(struct device *device, void *token, int priority, anygpu_stream *out);
@@ -130,6 +136,14 @@ anygpu_status anygpu__function_get(struct device *device, const anygpu_kernel *k
                                    const struct function **out);
 
 /* Passes on the status of a backend call, noting it if it is the first cause of a capture's failure. */
-anygpu_status anygpu__capture_note(struct runtime *runtime, anygpu_status status);
+void anygpu__capture_blame(void);
+static inline anygpu_status anygpu__capture_note(anygpu_status status) {
+    if (status != ANYGPU_OK && status != ANYGPU_NOT_READY) anygpu__capture_blame();
+    return status;
+}
+
+/* Calls an operation of the backend that `owner`, a pointer to one of the structs above, belongs to. */
+#define BACKEND(owner, operation, ...)                                                                       \
+    anygpu__capture_note(backend_of(&(owner)->object)->operation(__VA_ARGS__))
 
 #endif

@@ -1,0 +1,45 @@
+/* A runtime's allocations by address. Lookups take no lock and write nothing that is shared. */
+#ifndef ANYGPU_SRC_POINTER_TABLE_H
+#define ANYGPU_SRC_POINTER_TABLE_H
+
+#include "src/backend.h"
+
+#include <stdatomic.h>
+
+enum { TABLE_FANOUT = 64 };
+
+/* Allocations end below this address. Linux maps nothing higher unless it is asked to. */
+#define TABLE_ADDRESS_LIMIT ((uintptr_t)1 << 51)
+
+struct table_node {
+    char *_Atomic slots[TABLE_FANOUT];
+    unsigned used;
+    struct table_node *next_free;
+};
+
+/* All zero is an empty table. */
+struct pointer_table {
+    struct table_node root;
+    struct table_entry *entries;
+    size_t count;
+    struct allocation *listing; /* room for them all, so that emptying the table cannot fail */
+    size_t listing_capacity;
+};
+
+/* Finds the allocation that holds an address. */
+bool anygpu__table_find(const struct pointer_table *table, const void *pointer, struct allocation *out);
+
+/* Finds an allocation that shares a byte with the range. */
+bool anygpu__table_find_overlap(const struct pointer_table *table, const void *pointer, size_t size,
+                                struct allocation *out);
+
+/* Entries that it overlaps are dropped: the backend has reused their addresses, so other code freed them. */
+anygpu_status anygpu__table_insert(struct pointer_table *table, const struct allocation *memory);
+
+/* Removes the allocation with this base and id. Of threads that race to do so, one gets true. */
+bool anygpu__table_remove(struct pointer_table *table, const struct allocation *memory);
+
+/* Empties the table, and returns what it had, oldest first, in an array for the caller to free. */
+struct allocation *anygpu__table_drain(struct pointer_table *table, size_t *count);
+
+#endif
