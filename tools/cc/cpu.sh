@@ -30,9 +30,11 @@ find_cpu_tools() {
 
 # What comes before the user's flags is a default. What follows them, the object's layout depends on.
 set_cpu_flags() {
-    local defaults=(-std=gnu++17 -O3 -g1 -fPIC -DANYGPU_CC -DANYGPU_CPU_BUILD -D__CUDACC__
+    local defaults=(-std=gnu++17 -O3 -g1 -DANYGPU_CC -DANYGPU_CPU_BUILD -D__CUDACC__
         -I"$headers" -I"$headers/anygpu/kernel/cuda" -include anygpu/kernel/prelude.h)
-    local always=(-fno-lto -gno-split-dwarf -fdata-sections -Wno-unknown-pragmas)
+    # nvcc takes both, where C++17 does not.
+    defaults+=(-Wno-register -Wno-narrowing)
+    local always=(-fPIC -fno-lto -gno-split-dwarf -fdata-sections -Wno-unknown-pragmas)
     # Kernels pun types freely, and a GPU has no errno.
     device_defaults=(-D__CUDA_ARCH__="$(newest_architecture)0" -fno-strict-aliasing -fno-math-errno
         -ffp-contract=off -fstack-clash-protection -ftls-model=local-dynamic)
@@ -46,7 +48,9 @@ set_cpu_flags() {
         checked_flags+=(--param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0
             -fno-sanitize=pointer-compare,pointer-subtract -fno-ipa-icf -fno-tree-vectorize)
     else
-        always+=(-fno-addrsig -mno-global-merge -Wno-pass-failed -Wno-unused-command-line-argument)
+        always+=(-fno-addrsig -mno-global-merge -Wno-pass-failed -Wno-undefined-internal
+            -Wno-unused-command-line-argument)
+        device_flags+=(-fno-sanitize=function)
         checked_flags+=(-mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-read-before-write
             -fno-sanitize-thread-func-entry-exit -fno-sanitize=memory,fuzzer,fuzzer-no-link
             -fno-vectorize -fno-slp-vectorize)
@@ -79,11 +83,16 @@ compile_to() {
     fi
 }
 
-# link_build BUILD [OBJECT]...: gives the build its layout, and drops what no kernel needs.
+compile_hooks() {
+    run "${cxx[@]}" "${target_flags[@]}" -std=gnu++17 -O2 -g1 -fPIC -fvisibility=hidden -fno-exceptions \
+        -ftls-model=local-dynamic -ffunction-sections -fdata-sections -w -DANYGPU_CC -DANYGPU_CPU_BUILD \
+        -DANYGPU_CHECKED_BUILD -I"$headers" -I"$work" -x c++ -c - -o "$work/hooks.o" <"$parts/hooks.cc"
+}
+
+# link_build BUILD: gives the build its layout, and drops what no kernel needs.
 link_build() {
-    local build=$1 name
-    local prefix=$work/$build
-    shift
+    local build=$1 prefix=$work/$1 name
+    local objects=("$prefix.o")
     "$objcopy" --strip-debug "$prefix.o" "$prefix.plain.o"
     LC_ALL=C readelf --wide --sections --symbols --relocs "$prefix.plain.o" >"$prefix.elf"
     BUILD=$build PREFIX=$prefix PAGE_SIZE=$page_size SOURCE=$source \
@@ -93,10 +102,14 @@ link_build() {
     while read -r name; do
         run "$objcopy" --redefine-sym "$name=anygpu__dynamic_shared_v1" "$prefix.o"
     done <"$prefix.dynamic"
+    if [[ $build == checked ]]; then
+        compile_hooks
+        objects+=("$work/hooks.o")
+    fi
     # Without groups, the final link cannot swap a template of this build for another build's or file's.
-    run "$ld" -r --force-group-allocation "@$prefix.link" "$@" "$prefix.o" -o "$prefix.linked.o"
+    run "$ld" -r --force-group-allocation "@$prefix.link" "${objects[@]}" -o "$prefix.linked.o"
     if [[ $build != host ]]; then
-        run "$objcopy" --wildcard -G "anygpu__${build}_*" "$prefix.linked.o"
+        run "$objcopy" --wildcard -G "anygpu__${build}_*" "@$prefix.tidy" "$prefix.linked.o"
     fi
 }
 
@@ -118,14 +131,8 @@ compile_checked() {
 }
 
 build_checked() {
-    local hooks
-    run "${cxx[@]}" "${target_flags[@]}" -std=gnu++17 -O2 -g1 -fPIC -fvisibility=hidden -fno-exceptions \
-        -ftls-model=local-dynamic -ffunction-sections -fdata-sections -w -DANYGPU_CC -DANYGPU_CPU_BUILD \
-        -DANYGPU_CHECKED_BUILD -I"$headers" -c "$parts/hooks.cc" -o "$work/hooks.o" &
-    hooks=$!
     compile_checked
-    wait "$hooks"
-    link_build checked "$work/hooks.o"
+    link_build checked
     if grep -Eq '(^|[ /])anygpu\.h( |$)' "$work/checked.d"; then build_host; fi
 }
 

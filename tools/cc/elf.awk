@@ -3,7 +3,7 @@
 #
 #   section_name, _flags, _size, _alignment, _zeroed   by section number
 #   section_symbol, section_bytes                      the function or variable in a section, and its size
-#   symbol_name, symbol_type, symbol_section           by symbol number; the section is "UND" if undefined
+#   symbol_name, _type, _visibility, _section          by symbol number; the section is "UND" if undefined
 #   use_count[SECTION], use[SECTION, I]                the symbols that a section refers to
 #   use_at[SECTION, OFFSET]                            the one at an offset
 
@@ -33,7 +33,7 @@ part == "symbols" && $1 ~ /^[0-9]+:$/ && NF >= 8 {
     symbol_count = $1 + 0
     symbol_name[symbol_count] = $NF
     symbol_type[symbol_count] = $4
-    symbol_binding[symbol_count] = $5
+    symbol_visibility[symbol_count] = $6
     symbol_section[symbol_count] = home = $(NF - 1)
     if ($4 ~ /^(FUNC|OBJECT|TLS)$/ && home != "UND" && $NF !~ /^(\.L|\$)/ && !(home in section_symbol)) {
         section_symbol[home] = $NF

@@ -13,9 +13,8 @@ BEGIN {
     record_pattern = "^_ZN6anygpuL?13kernel_recordI"
 }
 
-# A static of a function is the user's, even if the function's parameters have a type of ours.
 function is_ours(name) {
-    return name !~ /^_ZZ/ && (name ~ /anygpu/ || name ~ /^(_ZL[0-9])?(threadIdx|blockIdx|blockDim|gridDim)(\.|$)/)
+    return name ~ /^_ZZ?NK?6anygpu/ || name ~ /^(_ZL[0-9]+)?(anygpu__|(threadIdx|blockIdx|blockDim|gridDim)(\.|$))/
 }
 
 function is_shared(section,    name) {
@@ -31,8 +30,16 @@ function is_variable(section,    name) {
     return !is_ours(name) && name !~ /^(__gcov|__llvm|__asan|__odr_asan|__sancov|__unnamed|DW\.ref\.)/
 }
 
-function is_dynamic_shared(symbol) {
-    return symbol_section[symbol] == "UND" && symbol_type[symbol] == "TLS" && !is_ours(symbol_name[symbol])
+# Host code may also use thread-local variables of other files. There, __shared__ hides its own.
+function is_dynamic_shared(symbol,    name) {
+    name = symbol_name[symbol]
+    if (symbol_section[symbol] != "UND" || symbol_type[symbol] != "TLS" || is_ours(name)) return 0
+    return build != "host" || symbol_visibility[symbol] == "HIDDEN" || name ~ /_GLOBAL__N_/
+}
+
+# What host code would call before it used such an array, though only its kernels do, and they never run.
+function is_shared_initialiser(symbol) {
+    return symbol_name[symbol] == "__tls_init" || symbol_name[symbol] ~ /^_ZTH/ && symbol_visibility[symbol] == "HIDDEN"
 }
 
 # Parts of the C++ library that compilers call unasked. The descriptors stand in for them.

@@ -2,7 +2,9 @@
 #
 #   PREFIX.edits     options for objcopy
 #   PREFIX.dynamic   the `extern __shared__` arrays
+#   PREFIX.hooks     the hooks that the checked build calls
 #   PREFIX.link      options for ld, and PREFIX.script
+#   PREFIX.tidy      options for objcopy, after ld
 #
 # and prints these facts:
 #
@@ -14,6 +16,7 @@
 
 BEGIN {
     script = ENVIRON["PREFIX"] ".script"
+    tidy = ENVIRON["PREFIX"] ".tidy"
     page = ENVIRON["PAGE_SIZE"] + 0
     gap = 256 # ANYGPU_SHARED_GAP
     own = "anygpu__" build "_"
@@ -21,21 +24,26 @@ BEGIN {
 
 function rename(from, to) { print "--redefine-sym " from "=" to >edits }
 
-function bind_undefined(    file, symbol, name) {
-    file = ENVIRON["PREFIX"] ".dynamic"
-    printf "" >file
+function bind_undefined(    arrays, hooks, symbol, name) {
+    printf "" >(arrays = ENVIRON["PREFIX"] ".dynamic")
+    printf "" >(hooks = ENVIRON["PREFIX"] ".hooks")
+    printf "" >tidy
     for (symbol = 1; symbol <= symbol_count; symbol++) {
         if (symbol_section[symbol] != "UND") continue
         name = symbol_name[symbol]
-        if (build == "host" && name !~ /^(_ZSt|errno$|__)/ && is_dynamic_shared(symbol) || build != "host" && is_dynamic_shared(symbol)) {
-            print name >file
+        if (is_dynamic_shared(symbol)) {
+            print name >arrays
             print "dynamic", build
-        } else if (build != "host" && is_cxx_runtime(name)) {
+        } else if (build == "host" ? is_shared_initialiser(symbol) : is_cxx_runtime(name)) {
             rename(name, "anygpu__cxx_" name)
             print "runtime", build, protect(name)
-        } else if (build == "checked" && name ~ /^(__tsan_|mem(cpy|move|set)$)/) {
-            sub(/^__tsan_/, "", name)
-            rename(symbol_name[symbol], "anygpu__hook_" name)
+        } else if (build == "checked" && name ~ /^(__tsan_|anygpu__hook_|mem(cpy|move|set)$)/) {
+            sub(/^(__tsan_|anygpu__hook_)?/, "anygpu__hook_", name)
+            rename(symbol_name[symbol], name)
+            print "NEED(" name ")" >hooks
+        } else {
+            # Or the program would have to define what only dropped code asked for.
+            print "--strip-unneeded-symbol " name >tidy
         }
     }
 }

@@ -21,6 +21,13 @@ dependency_targets=
 phony_targets=false
 keep_temporaries=false
 verbose=false
+compile_only=false
+
+# The options that have a value. It may be the next word, and for some follows directly or after an `=`.
+joined_value='-[oxIDUBLl]|-M[FTQ]|-isystem|-iquote'
+either_value='--cxx|--nvcc|--gpu-arch|--sysroot|-X[a-z]+|-arch|--gpu-architecture|-gencode|--generate-code'
+either_value+='|-ccbin|-maxrregcount|-diag-suppress'
+separate_value="$joined_value|-include|-imacros|-idirafter|-isysroot|-target|--param|-mllvm"
 
 usage() {
     cat <<'END'
@@ -64,7 +71,8 @@ add_architectures() {
     for word in "${words[@]}"; do
         [[ ${word/./} =~ ^(sm_|compute_)?([1-9][0-9]{1,2}[af]?)$ ]] ||
             fail "'$word' is not a compute capability: write 80, 9.0 or sm_90a, for example"
-        architectures+=("${BASH_REMATCH[2]}")
+        word=${BASH_REMATCH[2]}
+        [[ " ${architectures[*]} " == *" $word "* ]] || architectures+=("$word")
     done
 }
 
@@ -80,6 +88,7 @@ set_standard() {
 
 # option_with_value FLAG VALUE
 option_with_value() {
+    local words
     case $1 in
     -o) output=$2 ;;
     -x) ;;
@@ -88,8 +97,14 @@ option_with_value() {
     -MQ) dependency_targets+=${dependency_targets:+ }$(quote_for_make "$2") ;;
     --cxx) cxx_command=$2 ;;
     --nvcc) nvcc=$2 ;;
-    --gpu-arch | -arch) add_architectures "$2" ;;
+    --gpu-arch | -arch | --gpu-architecture) add_architectures "$2" ;;
+    -gencode | --generate-code) add_architectures "$(sed -E 's/.*arch=([^,]*).*/\1/' <<<"$2")" ;;
     -Xnvcc) nvcc_flags+=("$2") ;;
+    -Xptxas | -Xcudafe | -Xfatbin | -ccbin | -maxrregcount | -diag-suppress) nvcc_flags+=("$1" "$2") ;;
+    -Xcompiler)
+        IFS=', ' read -ra words <<<"$2"
+        parse_words "${words[@]}"
+        ;;
     -I | -D | -U | -include | -isystem | -iquote | -idirafter)
         cpu_flags+=("$1" "$2")
         search_flags+=("$1" "$2")
@@ -120,8 +135,9 @@ option_alone() {
     -g | -g[1-3] | -ggdb* | -gdwarf*) cpu_flags+=("$1") nvcc_flags+=(-lineinfo) ;;
     -w) cpu_flags+=("$1") nvcc_flags+=("$1") ;;
     --use_fast_math | -use_fast_math | -lineinfo | -G | --expt-* | --extended-lambda) nvcc_flags+=("$1") ;;
+    -fmad=* | --fmad=* | -ftz=* | --ftz=* | -prec-*=* | --prec-*=* | --maxrregcount=*) nvcc_flags+=("$1") ;;
+    -rdc=false) ;;
     -rdc* | -dc | -dlink) fail "'$1' is not supported: device code cannot call into another file" ;;
-    -gencode* | --generate-code*) fail "'$1' is not supported: use --gpu-arch=80,90, for example" ;;
     # Warnings for C alone, which come with shared CFLAGS and which g++ refuses under -Werror.
     -W*-prototypes | -W*old-style-de* | -W*implicit* | -W*nested-externs | -W*pointer-sign | -W*c++-compat) ;;
     -W*declaration-after-statement | -W*bad-function-cast | -W*jump-misses-init | -W*int-conversion) ;;
@@ -147,25 +163,24 @@ check_options() {
     fi
 }
 
-parse_options() {
-    local compile_only=false word
+parse_words() {
+    local word
     while (($# > 0)); do
         word=$1
         shift
-        case $word in
-        -[oxIDUBLl] | -M[FTQ] | --cxx | --nvcc | --gpu-arch | -arch | -X* | -include | -imacros | -isystem | \
-            -iquote | -idirafter | -isysroot | -target | --sysroot | --param | -mllvm)
+        if [[ $word =~ ^($separate_value|$either_value)$ ]]; then
             (($# > 0)) || fail "'$word' needs a value"
             option_with_value "$word" "$1"
             shift
-            ;;
-        --cxx=* | --nvcc=* | --gpu-arch=* | -arch=* | --sysroot=*) option_with_value "${word%%=*}" "${word#*=}" ;;
-        -[oxIDUBLl]*) option_with_value "${word:0:2}" "${word:2}" ;;
-        -M[FTQ]*) option_with_value "${word:0:3}" "${word:3}" ;;
-        -isystem*) option_with_value -isystem "${word#-isystem}" ;;
-        -iquote*) option_with_value -iquote "${word#-iquote}" ;;
-        *) option_alone "$word" ;;
-        esac
+        elif [[ $word =~ ^($either_value)=(.*) || $word =~ ^($joined_value)(.+) ]]; then
+            option_with_value "${BASH_REMATCH[1]}" "${BASH_REMATCH[-1]}"
+        else
+            option_alone "$word"
+        fi
     done
+}
+
+parse_options() {
+    parse_words "$@"
     check_options
 }

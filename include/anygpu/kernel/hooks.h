@@ -1,5 +1,6 @@
 /* The checked build's hooks. The compiler puts a call before each access, as it would for ThreadSanitizer,
- * and anygpu-cc points those calls here. This is a translation unit of its own, and is not instrumented. */
+ * and anygpu-cc points those calls here. This is a translation unit of its own, and is not instrumented.
+ * The hooks are inline, so that only those which a file needs are compiled. */
 #ifndef ANYGPU_KERNEL_HOOKS_H
 #define ANYGPU_KERNEL_HOOKS_H
 
@@ -63,22 +64,22 @@ ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value
 } // namespace anygpu
 
 #define ANYGPU_ACCESS_HOOKS(prefix, size)                                                                    \
-    void ANYGPU_HOOK(prefix##read##size)(const void *address) {                                              \
+    inline void ANYGPU_HOOK(prefix##read##size)(const void *address) {                                       \
         anygpu::plain_access<false>(address, size, ANYGPU_HOOK_CALLER);                                      \
     }                                                                                                        \
-    void ANYGPU_HOOK(prefix##write##size)(const void *address) {                                             \
+    inline void ANYGPU_HOOK(prefix##write##size)(const void *address) {                                      \
         anygpu::plain_access<true>(address, size, ANYGPU_HOOK_CALLER);                                       \
     }                                                                                                        \
-    void ANYGPU_HOOK(prefix##volatile_read##size)(const void *address) {                                     \
+    inline void ANYGPU_HOOK(prefix##volatile_read##size)(const void *address) {                              \
         anygpu::before_signal(address, size, ANYGPU_SIGNAL_VOLATILE_LOAD, ANYGPU_HOOK_CALLER);               \
     }                                                                                                        \
-    void ANYGPU_HOOK(prefix##volatile_write##size)(const void *address) {                                    \
+    inline void ANYGPU_HOOK(prefix##volatile_write##size)(const void *address) {                             \
         anygpu::before_signal(address, size, ANYGPU_SIGNAL_VOLATILE_STORE, ANYGPU_HOOK_CALLER);              \
     }
 
 #define ANYGPU_UPDATE_HOOK(bits, name, builtin)                                                              \
-    uint##bits##_t ANYGPU_HOOK(atomic##bits##_##name)(volatile uint##bits##_t * address,                     \
-                                                      uint##bits##_t value, int) {                           \
+    inline uint##bits##_t ANYGPU_HOOK(atomic##bits##_##name)(volatile uint##bits##_t * address,              \
+                                                             uint##bits##_t value, int) {                    \
         anygpu::before_signal(address, sizeof value, ANYGPU_SIGNAL_ATOMIC_UPDATE, ANYGPU_HOOK_CALLER);       \
         uint##bits##_t old = builtin(address, value, __ATOMIC_SEQ_CST);                                      \
         anygpu::after_atomic(address, sizeof value, true);                                                   \
@@ -86,27 +87,27 @@ ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value
     }
 
 #define ANYGPU_ATOMIC_HOOKS(bits, T)                                                                         \
-    T ANYGPU_HOOK(atomic##bits##_load)(const volatile T *address, int) {                                     \
+    inline T ANYGPU_HOOK(atomic##bits##_load)(const volatile T *address, int) {                              \
         anygpu::before_signal(address, sizeof(T), ANYGPU_SIGNAL_ATOMIC_LOAD, ANYGPU_HOOK_CALLER);            \
         T value = __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                \
         anygpu::after_atomic(address, sizeof(T), false);                                                     \
         return value;                                                                                        \
     }                                                                                                        \
-    void ANYGPU_HOOK(atomic##bits##_store)(volatile T * address, T value, int) {                             \
+    inline void ANYGPU_HOOK(atomic##bits##_store)(volatile T * address, T value, int) {                      \
         anygpu::before_signal(address, sizeof(T), ANYGPU_SIGNAL_ATOMIC_STORE, ANYGPU_HOOK_CALLER);           \
         __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                  \
         anygpu::after_atomic(address, sizeof(T), true);                                                      \
     }                                                                                                        \
-    int ANYGPU_HOOK(atomic##bits##_compare_exchange_strong)(volatile T * address, T * expected, T value,     \
-                                                            int, int) {                                      \
+    inline int ANYGPU_HOOK(atomic##bits##_compare_exchange_strong)(volatile T * address, T * expected,       \
+                                                                   T value, int, int) {                      \
         return anygpu::compare_exchange(address, expected, value, ANYGPU_HOOK_CALLER);                       \
     }                                                                                                        \
-    int ANYGPU_HOOK(atomic##bits##_compare_exchange_weak)(volatile T * address, T * expected, T value, int,  \
-                                                          int) {                                             \
+    inline int ANYGPU_HOOK(atomic##bits##_compare_exchange_weak)(volatile T * address, T * expected,         \
+                                                                 T value, int, int) {                        \
         return anygpu::compare_exchange(address, expected, value, ANYGPU_HOOK_CALLER);                       \
     }                                                                                                        \
-    T ANYGPU_HOOK(atomic##bits##_compare_exchange_val)(volatile T * address, T expected, T value, int,       \
-                                                       int) {                                                \
+    inline T ANYGPU_HOOK(atomic##bits##_compare_exchange_val)(volatile T * address, T expected, T value,     \
+                                                              int, int) {                                    \
         anygpu::compare_exchange(address, &expected, value, ANYGPU_HOOK_CALLER);                             \
         return expected;                                                                                     \
     }                                                                                                        \
@@ -135,48 +136,48 @@ ANYGPU_ATOMIC_HOOKS(16, uint16_t)
 ANYGPU_ATOMIC_HOOKS(32, uint32_t)
 ANYGPU_ATOMIC_HOOKS(64, uint64_t)
 
-void ANYGPU_HOOK(init)() {}
+inline void ANYGPU_HOOK(init)() {}
 
 /* A range has no alignment of its own, so it is reported as a copy. */
-void ANYGPU_HOOK(read_range)(const void *address, size_t size) {
+inline void ANYGPU_HOOK(read_range)(const void *address, size_t size) {
     anygpu::before_copy(nullptr, address, size, ANYGPU_HOOK_CALLER);
 }
 
-void ANYGPU_HOOK(write_range)(void *address, size_t size) {
+inline void ANYGPU_HOOK(write_range)(void *address, size_t size) {
     anygpu::before_copy(address, nullptr, size, ANYGPU_HOOK_CALLER);
 }
 
-void ANYGPU_HOOK(vptr_read)(void **address) {
+inline void ANYGPU_HOOK(vptr_read)(void **address) {
     anygpu::plain_access<false>(address, sizeof *address, ANYGPU_HOOK_CALLER);
 }
 
-void ANYGPU_HOOK(vptr_update)(void **address, void *) {
+inline void ANYGPU_HOOK(vptr_update)(void **address, void *) {
     anygpu::plain_access<true>(address, sizeof *address, ANYGPU_HOOK_CALLER);
 }
 
-void ANYGPU_HOOK(atomic_thread_fence)(int) {
+inline void ANYGPU_HOOK(atomic_thread_fence)(int) {
     if (anygpu_work *work = anygpu::hooked_work()) work->table->fence(work, work->rank, ANYGPU_SCOPE_SYSTEM);
 }
 
-void ANYGPU_HOOK(atomic_signal_fence)(int) {}
+inline void ANYGPU_HOOK(atomic_signal_fence)(int) {}
 
-void *ANYGPU_HOOK(memcpy)(void *to, const void *from, size_t size) {
+inline void *ANYGPU_HOOK(memcpy)(void *to, const void *from, size_t size) {
     anygpu::before_copy(to, from, size, ANYGPU_HOOK_CALLER);
     return __builtin_memmove(to, from, size); /* compilers assign a struct to itself by this call */
 }
 
-void *ANYGPU_HOOK(memmove)(void *to, const void *from, size_t size) {
+inline void *ANYGPU_HOOK(memmove)(void *to, const void *from, size_t size) {
     anygpu::before_copy(to, from, size, ANYGPU_HOOK_CALLER);
     return __builtin_memmove(to, from, size);
 }
 
-void *ANYGPU_HOOK(memset)(void *to, int value, size_t size) {
+inline void *ANYGPU_HOOK(memset)(void *to, int value, size_t size) {
     anygpu::before_copy(to, nullptr, size, ANYGPU_HOOK_CALLER);
     return __builtin_memset(to, value, size);
 }
 
 /* `place` has the line in its top bits; the address of this call goes into the rest. */
-uint32_t ANYGPU_HOOK(active_lanes)(uint64_t place) {
+inline uint32_t ANYGPU_HOOK(active_lanes)(uint64_t place) {
     anygpu_work *work = anygpu::hooked_work();
     work->code = ANYGPU_HOOK_CALLER;
     place ^= uint64_t{static_cast<uint32_t>(reinterpret_cast<uintptr_t>(work->code) * 2654435761u)} << 8;

@@ -24,7 +24,11 @@
         "pass managed memory as an argument, or build with anygpu-cc --cuda-only\"")
 
 /* An OS thread runs one block at a time. anygpu-cc binds each `extern __shared__` array to one buffer. */
+#ifdef ANYGPU_HOST_BUILD
+#define __shared__ thread_local __attribute__((visibility("hidden")))
+#else
 #define __shared__ thread_local
+#endif
 
 namespace anygpu {
 
