@@ -1,0 +1,155 @@
+/* What the mock tells its checker: memory, work, order, and what the host has learnt.
+ *
+ * The checker is optional. Every function does nothing when its first argument is NULL, and accepts NULL for
+ * any other operation or region. None fails: out of memory, the checker says so once and stops checking.
+ * All are thread-safe and may be called with the scheduler's lock held. */
+#ifndef ANYGPU_MOCK_CHECK_H
+#define ANYGPU_MOCK_CHECK_H
+
+#include "backends/mock/exec/exec.h"
+#include "src/backend.h"
+
+#include <anygpu/mock.h>
+
+struct checker;
+struct region_record; /* an allocation */
+struct op;            /* one run of a piece of work: each launch of a graph makes new ones */
+struct variables;
+
+/* ---- Life ---- */
+
+/* The checker's keys in a specification, from 0; NULL past the last. It reads their values itself. */
+const char *anygpu__check_key(size_t index);
+
+struct check_setup {
+    const struct spec *spec;
+    const uint64_t *capabilities; /* of each device */
+    int device_count;
+    /* Optional: hears of each new finding, on any thread. It must not take the scheduler's lock. */
+    void (*found)(void *data, const anygpu_mock_finding *finding);
+    void *data;
+};
+
+anygpu_status anygpu__check_create(const struct check_setup *setup, struct checker **out);
+
+/* Once all work has ended, every operation is dropped and every region released. Returns
+ * ANYGPU_ERROR_FINDINGS, with the detail set, if a finding went unclaimed. */
+anygpu_status anygpu__check_destroy(struct checker *checker);
+
+/* The mock defines this: the checker of a backend's `self`, or NULL with checks off. */
+struct checker *anygpu__mock_checker(void *self);
+
+/* ---- Memory ----
+ * The checker changes the protection of pages. So between anygpu__check_alloc() and anygpu__check_release(),
+ * the mock touches memory only for a started operation, after telling what it will touch. */
+
+/* Whether the next allocation should have pages of its own, without which host access goes unseen. */
+bool anygpu__check_wants_pages(struct checker *checker);
+
+struct check_memory {
+    const struct allocation *allocation; /* of any origin but foreign; overlaps none that is unreleased */
+    bool own_pages;                      /* no other allocation has a byte on its pages */
+    size_t gap_before, gap_after;        /* unused bytes around it, where a stray access does no harm */
+    const char *name;                    /* of a variable, else NULL */
+};
+
+/* Call it once the memory is poisoned, and within the API call, whose site it notes. */
+struct region_record *anygpu__check_alloc(struct checker *checker, const struct check_memory *memory);
+void anygpu__check_label(struct region_record *region, const char *label);
+/* Another process can write the memory: it was exported, or is a replica. */
+void anygpu__check_shared(struct region_record *region);
+/* `stream` counts for ANYGPU_ATTACH_STREAM. */
+void anygpu__check_attach(struct region_record *region, anygpu_attachment attachment, uint64_t stream);
+/* The memory is left at close. Release it afterwards. */
+void anygpu__check_leak(struct region_record *region);
+/* Before the memory goes back to the arena: after a plain free's wait, or once a pool's free has run. It
+ * ends the handle. The checker remembers what the addresses were until told to forget them. */
+void anygpu__check_release(struct region_record *region);
+void anygpu__check_forget(struct checker *checker, const void *base, size_t size);
+
+void anygpu__check_peer(struct checker *checker, int device, int peer, bool enabled);
+
+/* ---- Work ---- */
+
+enum op_kind {
+    OP_MARKER, /* only passes order on: an event's record, a wait, an empty node, a prefetch */
+    OP_KERNEL,
+    OP_COPY,
+    OP_FILL,
+    OP_CALLBACK,
+    OP_LIBRARY, /* a stand-in that declares its ranges */
+    OP_OPAQUE,  /* a stand-in for a kernel: it may touch anything */
+    OP_ALLOC,   /* from a pool */
+    OP_FREE
+};
+
+struct check_work {
+    enum op_kind kind;
+    int device;
+    uint64_t stream;          /* a number for reports, from 1 and not reused */
+    uint64_t graph_launch;    /* the same for all nodes of one launch of a graph; else 0 */
+    const char *stream_label; /* these three are copied, and may be NULL */
+    const char *node_label;
+    const char *name; /* of the kernel or stand-in */
+    const void *site; /* anygpu__call_site() of the call that queued it, or that made its node */
+};
+
+enum op_edge {
+    EDGE_END,     /* the usual one */
+    EDGE_TRIGGER, /* a dependent launch, or the marker of a programmatic event: ordered by a wait inside */
+    EDGE_START    /* the marker of a launch completion event */
+};
+
+/* Call it when the work is queued: it comes after all that the host has learnt by then. */
+struct op *anygpu__check_submit(struct checker *checker, const struct check_work *work);
+/* Before `op` starts. Give every edge that the program made, also from work that has ended: only edges from
+ * work passed to anygpu__check_learn() may be left out. So a stream or event holds its last operation. */
+void anygpu__check_after(struct op *op, struct op *earlier, enum op_edge edge);
+/* `op` is the next work of a stream that waited for an event which had never been recorded. */
+void anygpu__check_waited_in_vain(struct op *op);
+
+/* Every operation is started and ended, markers and work skipped after a fault too. It starts after those
+ * before it have started. Start a callback on its own thread, right before it runs; that the host then
+ * learns of the work before it is implied. End an operation before anything can see that it has ended. */
+void anygpu__check_start(struct op *op);
+void anygpu__check_end(struct op *op);
+
+/* Submitting gives one hold. */
+struct op *anygpu__check_hold(struct op *op);
+void anygpu__check_drop(struct op *op);
+
+/* A sync or a successful query has told the host that `op`, and so all before it, has ended. A device sync
+ * does this for each stream's last operation. A free's wait does not. */
+void anygpu__check_learn(struct op *op);
+
+/* Each of these comes between start and end, before the mock moves any byte. A copy or fill that gives false
+ * must not be made, and faults the device with ANYGPU_ERROR_ILLEGAL_ADDRESS. */
+bool anygpu__check_copy(struct op *op, const struct copy *copy);
+bool anygpu__check_fill(struct op *op, const struct fill *fill);
+void anygpu__check_ranges(struct op *op, const anygpu_mock_range *ranges, size_t count);
+/* Sets the launch's observer, once its other members are set. `variables` may be NULL. */
+void anygpu__check_kernel(struct op *op, struct exec_launch *launch, const struct variables *variables);
+
+/* When an OP_ALLOC or OP_FREE is queued, or made for a graph's launch. A graph's memory keeps one region for
+ * all launches, and is released when no graph can allocate it again. */
+void anygpu__check_concerns(struct op *op, struct region_record *region);
+
+/* ---- Mistakes that others see. Call these within the API call. ---- */
+
+void anygpu__check_refused(struct checker *checker, const struct refusal *refusal);
+/* Each side of a copy that the front took for pageable memory. False if it is freed memory, which has then
+ * been reported. */
+bool anygpu__check_pageable(struct checker *checker, const void *pointer, size_t size);
+/* For these two, anygpu_error_detail() has the words. The first is for any sync or query that invalidates a
+ * capture. */
+void anygpu__check_sync_in_capture(struct checker *checker);
+void anygpu__check_team_incomplete(struct checker *checker);
+
+/* Whether this running callback can never go on while the calling thread waits for it: it sleeps on a mutex
+ * that this thread holds, or on something that no thread is awake to give. Reads /proc: ask every 100 ms. */
+bool anygpu__check_callback_stuck(struct op *callback);
+/* The calling thread gives up its wait for `stuck`, a callback or kernel. `where` is from
+ * anygpu__exec_stalled_ns(), or NULL. */
+void anygpu__check_deadlock(struct op *stuck, const struct exec_fault *where);
+
+#endif

@@ -1,0 +1,100 @@
+/* The mistakes that the mock has found. <anygpu/mock.h> includes this file.
+ *
+ * A finding goes to the runtime's handler, and then waits to be claimed: anygpu_close() returns
+ * ANYGPU_ERROR_FINDINGS if one is left. Work may run as late as the sync that waits for it, so sync first.
+ *
+ * On another backend, and with checks off, these functions succeed and there are no findings. */
+#ifndef ANYGPU_MOCK_FINDINGS_H
+#define ANYGPU_MOCK_FINDINGS_H
+
+#include <anygpu.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* No string below is NULL: what is unknown or does not apply is "". */
+
+typedef struct anygpu_mock_place {
+    const char *file; /* needs libdw, and a program built with -g */
+    const char *module;
+    uint64_t address; /* for `addr2line -i -e MODULE ADDRESS` */
+    uint32_t line;
+    uint32_t reserved;
+} anygpu_mock_place;
+
+typedef struct anygpu_mock_operation {
+    const char *action; /* "read", "write", "free", ...; "" if the finding has no such operation */
+    const char *actor;  /* "kernel", "copy", "fill", "library call", "callback", "pool" or "host" */
+    const char *name;   /* of the kernel, the library call or the API function */
+    const char *stream_label;
+    const char *node_label;
+    uint64_t stream;      /* streams count from 1 as they are created; 0 for the host */
+    int32_t device_index; /* -1 for the host */
+    int32_t has_thread;   /* whether the next two are known */
+    anygpu_dim3 block, thread;
+    anygpu_mock_place place;  /* of the access or call */
+    anygpu_mock_place queued; /* of the call that queued the work */
+    uint64_t reserved[4];
+} anygpu_mock_operation;
+
+typedef struct anygpu_mock_memory {
+    const char *kind;  /* "device", "pinned", "managed" or "shared"; "" if no allocation is concerned */
+    const char *label; /* or a variable's name */
+    const void *base;
+    size_t size;
+    int64_t offset; /* of the access, from `base` */
+    anygpu_mock_place made;
+    uint64_t reserved[4];
+} anygpu_mock_memory;
+
+/* The library owns it, and may add members at the end. */
+typedef struct anygpu_mock_finding {
+    const char *name;    /* stable, such as "cross-stream-raw" */
+    const char *summary; /* what happened */
+    const char *fix;
+    const char *text; /* the whole report, as the default handler prints it */
+    anygpu_mock_memory memory;
+    anygpu_mock_operation operation; /* the one at fault, or the later of two */
+    anygpu_mock_operation other;     /* the one that it conflicts with */
+    uint64_t count;                  /* how often it had happened when it was handed out */
+    int32_t process_id;
+    int32_t rank; /* from the MPI launcher's environment, or -1 */
+} anygpu_mock_finding;
+
+/* Takes the oldest unclaimed finding called `name`, or of any name if that is NULL, and sets *out to it, or
+ * to NULL if there is none. It is valid until the runtime is closed. If the mistake is made again, that is a
+ * new finding. A name that no finding has is ANYGPU_ERROR_NOT_FOUND. */
+anygpu_status anygpu_mock_finding_claim(anygpu_runtime runtime, const char *name_or_null,
+                                        const anygpu_mock_finding **out);
+
+/* How many findings are unclaimed. */
+anygpu_status anygpu_mock_finding_count(anygpu_runtime runtime, size_t *count);
+
+/* Runs once for each finding, one at a time, on any thread, perhaps within a signal handler for a fault of
+ * that thread. As in a callback, it may make no other anygpu call. Returning nonzero claims the finding,
+ * which is the only way to claim a leak. */
+typedef int (*anygpu_mock_finding_fn)(const anygpu_mock_finding *finding, void *data);
+
+/* NULL brings back the default handler, which prints on stderr. `data` must last until the handler is
+ * replaced or anygpu_close() returns. */
+anygpu_status anygpu_mock_finding_set_handler(anygpu_runtime runtime, anygpu_mock_finding_fn fn_or_null,
+                                              void *data);
+
+/* ---- A program's own pool ---- */
+
+typedef enum anygpu_mock_block_state {
+    ANYGPU_MOCK_BLOCK_FREE = 1,  /* work queued from now on must not touch it */
+    ANYGPU_MOCK_BLOCK_IN_USE = 2 /* it may again; device memory counts as never written */
+} anygpu_mock_block_state;
+
+/* Marks a range within one allocation, which starts wholly in use. Work that is already queued keeps the
+ * marks that it was queued under, and marking orders nothing. */
+anygpu_status anygpu_mock_mark_block(anygpu_runtime runtime, const void *pointer, size_t size,
+                                     anygpu_mock_block_state state);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
