@@ -18,9 +18,11 @@ AG_OPTION([valgrind], [Valgrind support],
                  [valgrind/memcheck.h not found (valgrind)])])
 ])
 
+AC_DEFUN([_AG_SKIP_FC], [AS_IF([test "$with_fortran" = no], [FC=no])])
+
 AC_DEFUN([AG_CHECK_FORTRAN], [
-AS_IF([test "$with_fortran" = no], [FC=no])
-AC_PROG_FC
+AC_REQUIRE([_AG_SKIP_FC])
+AC_REQUIRE([AC_PROG_FC])
 AG_OPTION([fortran], [Fortran module],
     [AS_HELP_STRING([--without-fortran], [install the Fortran module as source only])],
     [AC_LANG_PUSH([Fortran])
