@@ -52,8 +52,20 @@ install-data-local:
 	    $(INSTALL_DATA) -D $(srcdir)/include/$$header "$(DESTDIR)$(includedir)/$$header" || exit; \
 	done
 
-uninstall-local:
+## Libtool's .la file holds absolute paths, which would break a moved tree. Without it, Libtool cannot
+## uninstall the library, so that is done here.
+install-exec-hook: remove-la-file
+remove-la-file:
+	rm -f "$(DESTDIR)$(libdir)/libanygpu.la"
+
+uninstall-hook:
+	rm -f "$(DESTDIR)$(libdir)"/libanygpu.a "$(DESTDIR)$(libdir)"/libanygpu.so*
 	$(AM_V_at)for header in $(public_headers); do rm -f "$(DESTDIR)$(includedir)/$$header"; done
+	for dir in "$(pkgincludedir)" "$(pkgdatadir)" "$(pkglibdir)" "$(cmakedir)"; do \
+	    test ! -d "$(DESTDIR)$$dir" || find "$(DESTDIR)$$dir" -type d -empty -delete; \
+	done
+
+.PHONY: remove-la-file
 
 # Kernels
 
@@ -89,6 +101,7 @@ demo: examples/saxpy/saxpy$(EXEEXT)
 include src/Makefile.inc
 include tools/Makefile.inc
 include tools/cc/Makefile.inc
+include tools/consumers/Makefile.inc
 include backends/cuda/Makefile.inc
 include backends/mock/Makefile.inc
 include backends/mock/exec/Makefile.inc

@@ -10,11 +10,12 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AS
+AM_PROG_AR
 AC_PROG_CXX
 AS_IF([! $CXX --version >/dev/null 2>&1],
       [AC_MSG_ERROR([no C++ compiler: anygpu-cc needs one to build kernels])])
 AC_PROG_AWK
-AC_CHECK_PROGS([PYTHON], [python3])
+AC_CHECK_PROGS([PYTHON], [python3], [python3])
 PKG_PROG_PKG_CONFIG
 AC_OPENMP
 AC_SEARCH_LIBS([dlopen], [dl])
@@ -46,7 +47,8 @@ AG_RELATIVE_PATH([prefix], [libdir])
 AS_IF([test "$prefix" != /usr], [PC_RPATH='-Wl,-rpath,${libdir}'])
 AC_SUBST([PC_RPATH])
 
-AC_CONFIG_FILES([Makefile anygpu.pc])
+AC_CONFIG_FILES([Makefile anygpu.pc bindings/fortran/anygpu-fortran.pc
+                 tools/consumers/anygpu-config.cmake tools/consumers/anygpu-config-version.cmake])
 AC_CONFIG_FILES([t/run-test], [chmod +x t/run-test])
 AC_OUTPUT
 

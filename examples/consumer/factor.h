@@ -1,0 +1,2 @@
+/* Only the kernel includes this: each build system learns of it from anygpu-cc. */
+#define FACTOR 3

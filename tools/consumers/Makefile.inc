@@ -1,0 +1,6 @@
+## What other projects' build systems use to find anygpu.
+aclocaldir = $(datadir)/aclocal
+dist_aclocal_DATA = tools/consumers/anygpu.m4
+
+cmakedir = $(libdir)/cmake/anygpu
+cmake_DATA = tools/consumers/anygpu-config.cmake tools/consumers/anygpu-config-version.cmake
