@@ -1,1 +1,21 @@
-libanygpu_la_SOURCES += src/image.c
+libanygpu_la_SOURCES += src/image.c backends/cuda/interop.c
+
+if HAVE_CUDA
+libanygpu_la_SOURCES += \
+	backends/cuda/capture.c \
+	backends/cuda/device.c \
+	backends/cuda/driver.c \
+	backends/cuda/executable.c \
+	backends/cuda/graph.c \
+	backends/cuda/host_call.c \
+	backends/cuda/kernel.c \
+	backends/cuda/label.c \
+	backends/cuda/mapping.c \
+	backends/cuda/memory.c \
+	backends/cuda/multicast.c \
+	backends/cuda/native.c \
+	backends/cuda/pool.c \
+	backends/cuda/runtime.c \
+	backends/cuda/stream.c \
+	backends/cuda/work.c
+endif

@@ -1,0 +1,199 @@
+/* What a device is and can do, and peer access. */
+#include "backends/cuda/mapping.h"
+
+#include <stdio.h>
+#include <string.h>
+
+int anygpu__cuda_device_attribute(const struct cuda_device *device, CUdevice_attribute attribute) {
+    int value;
+    return cu.DeviceGetAttribute(&value, attribute, device->native) == CUDA_SUCCESS ? value : 0;
+}
+
+/* ---- Description ---- */
+
+/* Reads attributes that every supported driver knows, and keeps the first failure. */
+struct reader {
+    const struct cuda_device *device;
+    CUresult result;
+};
+
+static uint32_t read_attribute(struct reader *reader, CUdevice_attribute attribute) {
+    int value = 0;
+    if (reader->result == CUDA_SUCCESS)
+        reader->result = cu.DeviceGetAttribute(&value, attribute, reader->device->native);
+    return (uint32_t)value;
+}
+
+#define READ(name) read_attribute(reader, CU_DEVICE_ATTRIBUTE_##name)
+
+static uint64_t read_capabilities(struct reader *reader) {
+    bool managed = READ(MANAGED_MEMORY), concurrent = managed && READ(CONCURRENT_MANAGED_ACCESS);
+    bool pools = driver_has(FEATURE_POOLS) && READ(MEMORY_POOLS_SUPPORTED);
+    bool host_pools = anygpu__cuda_device_attribute(reader->device, DEVICE_HAS_HOST_POOLS) ||
+                      anygpu__cuda_device_attribute(reader->device, DEVICE_HAS_NUMA_POOLS);
+    bool mapping = driver_has(FEATURE_MAPPING) && READ(VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED);
+
+    uint64_t can = 0;
+    if (managed) can |= ANYGPU_CAN_MANAGED_MEMORY;
+    if (concurrent) can |= ANYGPU_CAN_CONCURRENT_MANAGED_ACCESS;
+    if (READ(PAGEABLE_MEMORY_ACCESS)) can |= ANYGPU_CAN_ACCESS_PAGEABLE;
+    if (READ(COOPERATIVE_LAUNCH)) can |= ANYGPU_CAN_COOPERATIVE_LAUNCH;
+    if (driver_has(FEATURE_CLUSTERS) && READ(CLUSTER_LAUNCH)) can |= ANYGPU_CAN_CLUSTER_LAUNCH;
+    if (pools) can |= ANYGPU_CAN_DEVICE_POOL;
+    if (pools && host_pools) can |= ANYGPU_CAN_PINNED_POOL;
+    if (pools && concurrent && cu.version >= 13000) can |= ANYGPU_CAN_MANAGED_POOL;
+    if (mapping && READ(HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)) can |= ANYGPU_CAN_SHARE_MEMORY;
+    if (mapping && driver_has(FEATURE_MULTICAST) && READ(MULTICAST_SUPPORTED)) can |= ANYGPU_CAN_MULTICAST;
+    return can;
+}
+
+static void read_limits(struct reader *reader, anygpu_device_properties *out) {
+    out->l2_cache_bytes = READ(L2_CACHE_SIZE);
+    out->max_persisting_l2_bytes = READ(MAX_PERSISTING_L2_CACHE_SIZE);
+    out->max_access_window_bytes = READ(MAX_ACCESS_POLICY_WINDOW_SIZE);
+    out->default_shared_per_block = READ(MAX_SHARED_MEMORY_PER_BLOCK);
+    out->max_shared_per_block = READ(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    out->reserved_shared_per_block = READ(RESERVED_SHARED_MEMORY_PER_BLOCK);
+    out->shared_per_multiprocessor = READ(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+    out->multiprocessors = READ(MULTIPROCESSOR_COUNT);
+    out->warp_size = READ(WARP_SIZE);
+    out->max_threads_per_block = READ(MAX_THREADS_PER_BLOCK);
+    out->max_threads_per_multiprocessor = READ(MAX_THREADS_PER_MULTIPROCESSOR);
+    out->max_blocks_per_multiprocessor = READ(MAX_BLOCKS_PER_MULTIPROCESSOR);
+    out->max_block = (anygpu_dim3){READ(MAX_BLOCK_DIM_X), READ(MAX_BLOCK_DIM_Y), READ(MAX_BLOCK_DIM_Z)};
+    out->max_grid = (anygpu_dim3){READ(MAX_GRID_DIM_X), READ(MAX_GRID_DIM_Y), READ(MAX_GRID_DIM_Z)};
+    out->sync_domains = READ(MEM_SYNC_DOMAIN_COUNT);
+}
+
+/* The driver tells these only within a context, which a description must not create. */
+static void infer_limits(struct reader *reader, uint32_t major, anygpu_device_properties *out) {
+    if (READ(STREAM_PRIORITIES_SUPPORTED)) out->greatest_priority = major >= 7 ? -5 : -1;
+    if (out->capabilities & ANYGPU_CAN_CLUSTER_LAUNCH) {
+        out->portable_cluster_blocks = 8;
+        out->max_cluster_blocks = major <= 10 ? 16 : 8;
+    }
+}
+
+static uint32_t supported_attributes(const anygpu_device_properties *device, uint32_t major) {
+    bool clusters = device->capabilities & ANYGPU_CAN_CLUSTER_LAUNCH;
+    const bool supports[] = {
+        [ANYGPU_ATTRIBUTE_IGNORE] = true,
+        [ANYGPU_ATTRIBUTE_COOPERATIVE] = device->capabilities & ANYGPU_CAN_COOPERATIVE_LAUNCH,
+        [ANYGPU_ATTRIBUTE_CLUSTER_SIZE] = clusters,
+        [ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE] = clusters && cu.version >= 12080,
+        [ANYGPU_ATTRIBUTE_CLUSTER_POLICY] = clusters,
+        [ANYGPU_ATTRIBUTE_DEPENDENT_LAUNCH] = major >= 9,
+        [ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT] = major >= 9,
+        [ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT] = true,
+        [ANYGPU_ATTRIBUTE_PRIORITY] = true,
+        [ANYGPU_ATTRIBUTE_SYNC_DOMAIN] = device->sync_domains > 1,
+        [ANYGPU_ATTRIBUTE_SYNC_DOMAIN_MAP] = device->sync_domains > 1,
+        [ANYGPU_ATTRIBUTE_ACCESS_WINDOW] = device->max_access_window_bytes > 0,
+        [ANYGPU_ATTRIBUTE_SHARED_CARVEOUT] = major >= 7 && cu.version >= 12060,
+        [ANYGPU_ATTRIBUTE_LINK_CENTRIC] = major >= 9 && cu.version >= 13000,
+        [ANYGPU_ATTRIBUTE_SYNC_POLICY] = true,
+    };
+    uint32_t bits = 0;
+    for (size_t id = 0; id < sizeof(supports) / sizeof(supports[0]); id++)
+        bits |= (uint32_t)supports[id] << id;
+    return bits;
+}
+
+static anygpu_status identify(CUdevice device, anygpu_device_properties *out) {
+    CUuuid uuid;
+    size_t total_memory;
+    TRY(CU(DeviceGetName, out->name, sizeof(out->name), device));
+    TRY(CU(DeviceGetPCIBusId, out->pci_id, sizeof(out->pci_id), device));
+    TRY(CU(DeviceGetUuid, &uuid, device));
+    TRY(CU(DeviceTotalMem, &total_memory, device));
+    memcpy(out->uuid, uuid.bytes, sizeof(out->uuid));
+    out->total_memory = total_memory;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_device_describe(void *self, int index, struct device_description *out) {
+    struct cuda_device *device = device_at(self, index);
+    anygpu_device_properties *properties = &out->properties;
+    *out = (struct device_description){0};
+    TRY(identify(device->native, properties));
+
+    struct reader *reader = &(struct reader){device, CUDA_SUCCESS};
+    uint32_t major = READ(COMPUTE_CAPABILITY_MAJOR);
+    snprintf(properties->architecture, sizeof(properties->architecture), "sm_%u%u", major,
+             READ(COMPUTE_CAPABILITY_MINOR));
+    properties->capabilities = device->capabilities = read_capabilities(reader);
+    read_limits(reader, properties);
+    infer_limits(reader, major, properties);
+    out->attributes = supported_attributes(properties, major);
+    return checked("DeviceGetAttribute", reader->result);
+}
+
+anygpu_status anygpu__cuda_device_free_memory(void *self, int device, size_t *bytes) {
+    SETTING_UP(device_at(self, device));
+    size_t total;
+    return CU(MemGetInfo, bytes, &total);
+}
+
+anygpu_status anygpu__cuda_device_sync(void *self, int device) {
+    ON_DEVICE(device_at(self, device));
+    return checked("CtxSynchronize", cu.CtxSynchronize());
+}
+
+/* ---- Peers ---- */
+
+anygpu_status anygpu__cuda_peer_query(void *self, int device, int peer, bool *possible) {
+    int answer;
+    TRY(CU(DeviceCanAccessPeer, &answer, device_at(self, device)->native, device_at(self, peer)->native));
+    *possible = answer;
+    return ANYGPU_OK;
+}
+
+size_t anygpu__cuda_list_accessors(const struct cuda_device *device, CUmemAccessDesc *list) {
+    size_t count = 0;
+    for (int i = 0; i < device->runtime->device_count; i++)
+        if (device->accessors >> i & 1U) list[count++] = access_by(&device->runtime->devices[i], true);
+    return count;
+}
+
+/* The driver's peer access covers plain memory only. Pools and mappings each have their own. */
+static anygpu_status set_other_access(struct cuda_device *owner, struct cuda_device *accessor, bool allowed) {
+    CUmemAccessDesc access = access_by(accessor, allowed);
+    TRY(anygpu__cuda_pools_set_access(owner, &access));
+    return anygpu__cuda_mappings_set_access(owner, &access);
+}
+
+static anygpu_status set_plain_access(struct cuda_device *owner, uint64_t accessor_bit, bool allowed) {
+    if (!allowed)
+        return owner->found_accessors & accessor_bit ? ANYGPU_OK : CU(CtxDisablePeerAccess, owner->context);
+
+    CUresult result = cu.CtxEnablePeerAccess(owner->context, 0);
+    owner->found_accessors &= ~accessor_bit;
+    if (result != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) return checked("CtxEnablePeerAccess", result);
+    owner->found_accessors |= accessor_bit;
+    return ANYGPU_OK;
+}
+
+static anygpu_status start(struct cuda_device *device) {
+    SETTING_UP(device);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_peer_set(void *self, int device, int peer, bool enabled) {
+    struct cuda_device *accessor = device_at(self, device), *owner = device_at(self, peer);
+    uint64_t bit = UINT64_C(1) << device;
+    TRY(start(owner));
+    SETTING_UP(accessor);
+    HOLDING(&owner->lock);
+    if (enabled == ((owner->accessors & bit) != 0))
+        return anygpu__fail(enabled ? ANYGPU_ERROR_PEER_ALREADY_ENABLED : ANYGPU_ERROR_PEER_NOT_ENABLED,
+                            "access by device %d to device %d is %s", device, peer,
+                            enabled ? "enabled already" : "not enabled");
+
+    anygpu_status status = set_other_access(owner, accessor, enabled);
+    if (status == ANYGPU_OK) status = set_plain_access(owner, bit, enabled);
+    if (status == ANYGPU_OK)
+        owner->accessors ^= bit;
+    else
+        set_other_access(owner, accessor, !enabled);
+    return status;
+}

@@ -1,0 +1,166 @@
+/* Executables. The driver can change a node of one but not read it, so what a change needs is kept here. */
+#include "backends/cuda/host_call.h"
+
+/* What the executable has for a node, where that is not what the graph has. */
+struct change {
+    CUDA_KERNEL_NODE_PARAMS kernel; /* from an update; its arguments are stale */
+    struct host_call *call;         /* from executable_set_host() */
+    uint64_t launches_before_call;
+};
+
+struct cuda_executable {
+    CUgraphExec native;
+    struct cuda_device *device;
+    _Atomic uint64_t launches;
+    size_t node_count;
+    struct numbered_node *sorted;
+    struct change *changes; /* in the order of the nodes */
+};
+
+static void free_executable(struct cuda_executable *executable) {
+    free(executable->sorted);
+    free(executable->changes);
+    free(executable);
+}
+
+static anygpu_status instantiate(struct cuda_executable *executable, CUgraph graph) {
+    FREED CUgraphNode *nodes = NULL;
+    TRY(anygpu__cuda_get_nodes(graph, &nodes, &executable->node_count));
+    executable->sorted = calloc(executable->node_count + 1, sizeof(*executable->sorted));
+    executable->changes = calloc(executable->node_count + 1, sizeof(*executable->changes));
+    if (!executable->sorted || !executable->changes) return anygpu__no_memory();
+    for (size_t i = 0; i < executable->node_count; i++)
+        executable->sorted[i] = (struct numbered_node){nodes[i], i};
+    qsort(executable->sorted, executable->node_count, sizeof(*executable->sorted),
+          anygpu__cuda_compare_nodes);
+    return CU(GraphInstantiateWithFlags, &executable->native, graph, 0);
+}
+
+anygpu_status anygpu__cuda_executable_create(void *token, void **out) {
+    const struct cuda_graph *graph = token;
+    SETTING_UP(graph->device);
+    struct cuda_executable *executable = calloc(1, sizeof(*executable));
+    if (!executable) return anygpu__no_memory();
+    executable->device = graph->device;
+    anygpu_status status = instantiate(executable, graph->native);
+    if (status == ANYGPU_OK)
+        *out = executable;
+    else
+        free_executable(executable);
+    return status;
+}
+
+/* A host node runs once in each launch, so its call ends with the last launch queued so far. */
+static void retire_call(const struct cuda_executable *executable, struct change *change) {
+    if (change->call)
+        anygpu__cuda_host_call_limit(change->call, executable->launches - change->launches_before_call);
+    change->call = NULL;
+}
+
+anygpu_status anygpu__cuda_executable_destroy(void *token) {
+    struct cuda_executable *executable = token;
+    for (size_t i = 0; i < executable->node_count; i++)
+        retire_call(executable, &executable->changes[i]);
+    CLEANING_UP(executable->device);
+    anygpu_status status = CU_RELEASE(GraphExecDestroy, executable->native);
+    free_executable(executable);
+    return status;
+}
+
+anygpu_status anygpu__cuda_executable_launch(void *stream_token, void *token) {
+    const struct cuda_stream *stream = stream_token;
+    struct cuda_executable *executable = token;
+    ON_DEVICE(stream->device);
+    TRY(CU(GraphLaunch, executable->native, stream->native));
+    executable->launches++;
+    return ANYGPU_OK;
+}
+
+static anygpu_status find_change(const struct cuda_executable *executable, CUgraphNode node,
+                                 struct change **out) {
+    const struct numbered_node *found =
+        bsearch(&(struct numbered_node){node, 0}, executable->sorted, executable->node_count, sizeof(*found),
+                anygpu__cuda_compare_nodes);
+    if (!found) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "node is newer than the executable");
+    *out = &executable->changes[found->index];
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_executable_set_host(void *token, void *node, struct callback *callback) {
+    struct cuda_executable *executable = token;
+    struct change *change;
+    CUDA_HOST_NODE_PARAMS parameters;
+    SETTING_UP(executable->device);
+    TRY(find_change(executable, node, &change));
+    TRY(anygpu__cuda_host_call_create(executable->device->runtime, callback, &parameters));
+    anygpu_status status = CU(GraphExecHostNodeSetParams, executable->native, node, &parameters);
+    if (status != ANYGPU_OK) {
+        anygpu__cuda_host_call_limit(parameters.userData, 0);
+        return status;
+    }
+    retire_call(executable, change);
+    change->call = parameters.userData;
+    change->launches_before_call = executable->launches;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_executable_set_args(void *token, void *node, const anygpu_arg *args,
+                                               size_t count) {
+    struct cuda_executable *executable = token;
+    struct change *change;
+    SETTING_UP(executable->device);
+    TRY(find_change(executable, node, &change));
+    CUDA_KERNEL_NODE_PARAMS parameters = change->kernel;
+    if (!parameters.gridDimX) TRY(CU(GraphKernelNodeGetParams, node, &parameters));
+
+    void *values[ANYGPU_MAX_ARGS];
+    parameters.kernelParams = list_arguments(args, count, values);
+    parameters.extra = NULL;
+    return CU(GraphExecKernelNodeSetParams, executable->native, node, &parameters);
+}
+
+static anygpu_status read_kernels(CUgraph graph, struct change *changes, size_t expected_count) {
+    FREED CUgraphNode *nodes = NULL;
+    size_t count;
+    TRY(anygpu__cuda_get_nodes(graph, &nodes, &count));
+    for (size_t i = 0; i < count && i < expected_count; i++) {
+        CUgraphNodeType type;
+        TRY(CU(GraphNodeGetType, nodes[i], &type));
+        if (type == CU_GRAPH_NODE_TYPE_KERNEL)
+            TRY(CU(GraphKernelNodeGetParams, nodes[i], &changes[i].kernel));
+    }
+    return ANYGPU_OK;
+}
+
+static const char *explain(CUgraphExecUpdateResult result) {
+    switch (result) {
+    case CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED: return "the nodes or edges differ";
+    case CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED: return "a node is of another kind";
+    case CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED:
+    case CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE: return "a node cannot take its new kernel";
+    case CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED: return "a node cannot take its new memory or size";
+    case CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED: return "a node cannot take its new attributes";
+    default: return "a node cannot be updated";
+    }
+}
+
+anygpu_status anygpu__cuda_executable_update(void *token, void *graph_token) {
+    struct cuda_executable *executable = token;
+    const struct cuda_graph *graph = graph_token;
+    SETTING_UP(executable->device);
+    FREED struct change *changes = calloc(executable->node_count + 1, sizeof(*changes));
+    if (!changes) return anygpu__no_memory();
+    TRY(read_kernels(graph->native, changes, executable->node_count));
+
+    CUgraphExecUpdateResultInfo info = {0};
+    CUresult result = cu.GraphExecUpdate(executable->native, graph->native, &info);
+    if (result == CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE)
+        return anygpu__cuda_fail(ANYGPU_ERROR_GRAPH_MISMATCH, "GraphExecUpdate", result, "%s",
+                                 explain(info.result));
+    TRY(checked("GraphExecUpdate", result));
+    for (size_t i = 0; i < executable->node_count; i++) {
+        retire_call(executable, &executable->changes[i]);
+        executable->changes[i] = changes[i];
+    }
+    return ANYGPU_OK;
+}

@@ -1,0 +1,161 @@
+/* Building graphs. A node's token is the driver's own handle. */
+#include "backends/cuda/host_call.h"
+
+anygpu_status anygpu__cuda_graph_create(void *self, int device, void **out) {
+    SETTING_UP(device_at(self, device));
+    struct cuda_graph *graph = malloc(sizeof(*graph));
+    if (!graph) return anygpu__no_memory();
+    graph->device = device_at(self, device);
+    anygpu_status status = CU(GraphCreate, &graph->native, 0);
+    if (status == ANYGPU_OK)
+        *out = graph;
+    else
+        free(graph);
+    return status;
+}
+
+anygpu_status anygpu__cuda_graph_destroy(void *token) {
+    FREED struct cuda_graph *graph = token;
+    CLEANING_UP(graph->device);
+    return CU_RELEASE(GraphDestroy, graph->native);
+}
+
+anygpu_status anygpu__cuda_get_nodes(CUgraph graph, CUgraphNode **nodes, size_t *count) {
+    TRY(CU(GraphGetNodes, graph, NULL, count));
+    *nodes = calloc(*count + 1, sizeof(CUgraphNode));
+    if (!*nodes) return anygpu__no_memory();
+    return *count ? CU(GraphGetNodes, graph, *nodes, count) : ANYGPU_OK;
+}
+
+int anygpu__cuda_compare_nodes(const void *left, const void *right) {
+    uintptr_t a = (uintptr_t)((const struct numbered_node *)left)->node;
+    uintptr_t b = (uintptr_t)((const struct numbered_node *)right)->node;
+    return (a > b) - (a < b);
+}
+
+/* ---- Nodes ---- */
+
+struct new_node {
+    const struct cuda_graph *graph;
+    const CUgraphNode *after;
+    size_t after_count;
+    CUgraphNode node;
+};
+
+#define ADD(entry, new, ...)                                                                                 \
+    cu.entry(&(new)->node, (new)->graph->native, (new)->after, (new)->after_count, __VA_ARGS__)
+
+/* Not every driver takes on a node each hint that it takes on a launch. */
+static anygpu_status set_attribute(CUgraphNode node, const CUlaunchAttribute *attribute) {
+    CUresult result = cu.GraphKernelNodeSetAttribute(node, attribute->id, &attribute->value);
+    bool is_hint = attribute->id != CU_LAUNCH_ATTRIBUTE_COOPERATIVE &&
+                   attribute->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    if (is_hint && (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_NOT_SUPPORTED))
+        return ANYGPU_OK;
+    return checked("GraphKernelNodeSetAttribute", result);
+}
+
+static anygpu_status add_kernel(struct new_node *new, const struct launch *launch) {
+    const struct cuda_function *function = launch->function->token;
+    void *values[ANYGPU_MAX_ARGS];
+    CUDA_KERNEL_NODE_PARAMS parameters = {function->native,
+                                          launch->grid.x,
+                                          launch->grid.y,
+                                          launch->grid.z,
+                                          launch->block.x,
+                                          launch->block.y,
+                                          launch->block.z,
+                                          .sharedMemBytes = (unsigned)launch->shared_bytes,
+                                          .kernelParams =
+                                              list_arguments(launch->args, launch->arg_count, values)};
+    TRY(checked("GraphAddKernelNode", ADD(GraphAddKernelNode, new, &parameters)));
+
+    CUlaunchAttribute attributes[MOST_ATTRIBUTES];
+    unsigned count = anygpu__cuda_translate_attributes(&launch->attributes, attributes);
+    anygpu_status status = ANYGPU_OK;
+    for (unsigned i = 0; i < count && status == ANYGPU_OK; i++)
+        status = set_attribute(new->node, &attributes[i]);
+    if (status != ANYGPU_OK) cu.GraphDestroyNode(new->node);
+    return status;
+}
+
+/* Where any device lacks concurrent managed access, the driver must be told a place for managed memory. */
+static CUmemorytype type_for_node(const struct cuda_runtime *runtime, anygpu_memory_kind kind) {
+    for (int i = 0; kind == ANYGPU_MEMORY_MANAGED && i < runtime->device_count; i++)
+        if (!(runtime->devices[i].capabilities & ANYGPU_CAN_CONCURRENT_MANAGED_ACCESS))
+            return CU_MEMORYTYPE_DEVICE;
+    return CU_MEMORYTYPE_UNIFIED;
+}
+
+static anygpu_status add_copy(struct new_node *new, const struct copy *copy) {
+    const struct cuda_device *device = new->graph->device;
+    CUDA_MEMCPY3D parameters = {.srcMemoryType = type_for_node(device->runtime, copy->from_kind),
+                                .srcDevice = to_address(copy->from),
+                                .dstMemoryType = type_for_node(device->runtime, copy->to_kind),
+                                .dstDevice = to_address(copy->to),
+                                .WidthInBytes = copy->width,
+                                .Height = 1,
+                                .Depth = 1};
+    return checked("GraphAddMemcpyNode", ADD(GraphAddMemcpyNode, new, &parameters, device->context));
+}
+
+static anygpu_status add_fill(struct new_node *new, const struct fill *fill) {
+    CUDA_MEMSET_NODE_PARAMS parameters = {.dst = to_address(fill->to),
+                                          .value = fill->value,
+                                          .elementSize = (unsigned)fill->element_size,
+                                          .width = fill->count,
+                                          .height = 1};
+    return checked("GraphAddMemsetNode",
+                   ADD(GraphAddMemsetNode, new, &parameters, new->graph->device->context));
+}
+
+static CUresult place_in_new_node(const CUDA_HOST_NODE_PARAMS *parameters, void *data) {
+    struct new_node *new = data;
+    return ADD(GraphAddHostNode, new, parameters);
+}
+
+static anygpu_status add(struct new_node *new, const struct work *work) {
+    const struct cuda_graph *graph = new->graph;
+    switch (work->kind) {
+    case ANYGPU_NODE_KERNEL: return add_kernel(new, &work->launch);
+    case ANYGPU_NODE_COPY: return add_copy(new, &work->copy);
+    case ANYGPU_NODE_FILL: return add_fill(new, &work->fill);
+    case ANYGPU_NODE_HOST:
+        return anygpu__cuda_put_in_graph(graph->device->runtime, graph->native, work->callback,
+                                         "GraphAddHostNode", place_in_new_node, new);
+    case ANYGPU_NODE_CHILD:
+        return checked("GraphAddChildGraphNode",
+                       ADD(GraphAddChildGraphNode, new, ((const struct cuda_graph *)work->child)->native));
+    default: return CU(GraphAddEmptyNode, &new->node, graph->native, new->after, new->after_count);
+    }
+}
+
+anygpu_status anygpu__cuda_graph_add_node(void *graph, const struct work *work, void *const *after,
+                                          size_t after_count, void **node) {
+    struct new_node new = {graph, after_count ? (const CUgraphNode *)after : NULL, after_count, NULL};
+    SETTING_UP(new.graph->device);
+    TRY(add(&new, work));
+    *node = new.node;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_graph_add_edge(void *token, void *from, void *to) {
+    const struct cuda_graph *graph = token;
+    SETTING_UP(graph->device);
+    return CU(GraphAddDependencies, graph->native, &(CUgraphNode){from}, &(CUgraphNode){to}, NULL, 1);
+}
+
+static CUresult place_in_node(const CUDA_HOST_NODE_PARAMS *parameters, void *node) {
+    return cu.GraphHostNodeSetParams(node, parameters);
+}
+
+anygpu_status anygpu__cuda_graph_set_host(void *token, void *node, struct callback *callback) {
+    const struct cuda_graph *graph = token;
+    CUDA_HOST_NODE_PARAMS old;
+    SETTING_UP(graph->device);
+    TRY(CU(GraphHostNodeGetParams, node, &old));
+    TRY(anygpu__cuda_put_in_graph(graph->device->runtime, graph->native, callback, "GraphHostNodeSetParams",
+                                  place_in_node, node));
+    anygpu__cuda_take_from_graph(graph->native, &old);
+    return ANYGPU_OK;
+}

@@ -1,0 +1,181 @@
+#include "backends/cuda/host_call.h"
+
+#define UNLIMITED UINT64_MAX
+
+/* The driver destroys user objects on a thread of its own, and gives no way to wait for that. */
+enum { DESTRUCTOR_PATIENCE_MS = 500 };
+
+struct host_call {
+    struct cuda_runtime *runtime; /* NULL once that is closed */
+    struct callback *callback;    /* NULL once let go of */
+    CUuserObject object;          /* NULL unless in a graph */
+    uint64_t runs, limit;
+    LIST_ENTRY(host_call) link;
+};
+
+/* One for the process, since a host call can outlive its runtime. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+
+/* Those of closed runtimes. The driver may still pass them to us, so only it can say when they end. */
+static struct host_calls orphans;
+
+/* Runs user code with the lock released, and keeps close from returning meanwhile. */
+static void outside_lock(struct cuda_runtime *runtime, void (*action)(struct callback *),
+                         struct callback *callback) {
+    if (!callback) return;
+    if (runtime) runtime->host_calls_running++;
+    pthread_mutex_unlock(&lock);
+    action(callback);
+    pthread_mutex_lock(&lock);
+    if (runtime) runtime->host_calls_running--;
+    pthread_cond_broadcast(&changed);
+}
+
+static void end(struct host_call *call) {
+    LIST_REMOVE(call, link);
+    outside_lock(call->runtime, anygpu__callback_drop, call->callback);
+    free(call);
+}
+
+static void run_and_drop(struct callback *callback) {
+    anygpu__callback_run(callback);
+    anygpu__callback_drop(callback);
+}
+
+static void run(void *data) {
+    struct host_call *call = data;
+    HOLDING(&lock);
+    if (call->callback) outside_lock(call->runtime, run_and_drop, anygpu__callback_hold(call->callback));
+    if (++call->runs == call->limit) end(call);
+}
+
+static void destroy(void *call) {
+    HOLDING(&lock);
+    end(call);
+}
+
+static anygpu_status create(struct cuda_runtime *runtime, struct callback *callback, uint64_t limit,
+                            struct host_call **out) {
+    struct host_call *call = malloc(sizeof(*call));
+    if (!call) return anygpu__no_memory();
+    *call =
+        (struct host_call){.runtime = runtime, .callback = anygpu__callback_hold(callback), .limit = limit};
+    HOLDING(&lock);
+    LIST_INSERT_HEAD(&runtime->host_calls, call, link);
+    *out = call;
+    return ANYGPU_OK;
+}
+
+static void let_go(struct host_call *call) {
+    struct callback *callback = call->callback;
+    call->callback = NULL;
+    outside_lock(call->runtime, anygpu__callback_drop, callback);
+}
+
+/* ---- In executables ---- */
+
+anygpu_status anygpu__cuda_host_call_create(struct cuda_runtime *runtime, struct callback *callback,
+                                            CUDA_HOST_NODE_PARAMS *out) {
+    struct host_call *call;
+    TRY(create(runtime, callback, UNLIMITED, &call));
+    *out = (CUDA_HOST_NODE_PARAMS){run, call};
+    return ANYGPU_OK;
+}
+
+void anygpu__cuda_host_call_limit(struct host_call *call, uint64_t runs) {
+    HOLDING(&lock);
+    call->limit = runs;
+    if (call->runs == runs) end(call);
+}
+
+/* ---- In graphs ---- */
+
+anygpu_status anygpu__cuda_put_in_graph(struct cuda_runtime *runtime, CUgraph graph,
+                                        struct callback *callback, const char *entry, place_fn *place,
+                                        void *data) {
+    struct host_call *call;
+    CUuserObject object;
+    TRY(create(runtime, callback, UNLIMITED, &call));
+    anygpu_status status = CU(UserObjectCreate, &object, call, destroy, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+    if (status != ANYGPU_OK) {
+        destroy(call);
+        return status;
+    }
+    call->object = object;
+
+    /* The hold comes first, since a captured node cannot be taken back. */
+    status = CU(GraphRetainUserObject, graph, object, 1, 0);
+    if (status == ANYGPU_OK) {
+        status = checked(entry, place(&(CUDA_HOST_NODE_PARAMS){run, call}, data));
+        /* A capture that this has invalidated may have lost its graph, and the hold with it. */
+        bool graph_lives = status < ANYGPU_ERROR_CAPTURE_UNSUPPORTED || status > ANYGPU_ERROR_CAPTURED_EVENT;
+        if (status != ANYGPU_OK && graph_lives) cu.GraphReleaseUserObject(graph, object, 1);
+    }
+    if (status != ANYGPU_OK) {
+        HOLDING(&lock);
+        let_go(call);
+    }
+    cu.UserObjectRelease(object, 1);
+    return status;
+}
+
+void anygpu__cuda_take_from_graph(CUgraph graph, const CUDA_HOST_NODE_PARAMS *parameters) {
+    const struct host_call *call = parameters->userData;
+    if (parameters->fn == run) cu.GraphReleaseUserObject(graph, call->object, 1);
+}
+
+struct callback *anygpu__cuda_callback_of(const CUDA_HOST_NODE_PARAMS *parameters) {
+    HOLDING(&lock);
+    return parameters->fn == run ? ((const struct host_call *)parameters->userData)->callback : NULL;
+}
+
+/* ---- On streams ---- */
+
+static CUresult place_on_stream(const CUDA_HOST_NODE_PARAMS *parameters, void *stream) {
+    return cu.LaunchHostFunc(stream, parameters->fn, parameters->userData);
+}
+
+anygpu_status anygpu__cuda_queue_host_call(struct cuda_stream *stream, struct callback *callback) {
+    struct cuda_runtime *runtime = stream->device->runtime;
+    CUstreamCaptureStatus capture;
+    CUgraph graph;
+    ON_DEVICE(stream->device);
+    HOLDING(&stream->capture_lock);
+    TRY(CU(StreamGetCaptureInfo, stream->native, &capture, NULL, &graph, NULL, NULL, NULL));
+    if (capture == CU_STREAM_CAPTURE_STATUS_ACTIVE)
+        return anygpu__cuda_put_in_graph(runtime, graph, callback, "LaunchHostFunc", place_on_stream,
+                                         stream->native);
+
+    struct host_call *call;
+    TRY(create(runtime, callback, 1, &call));
+    anygpu_status status = CU(LaunchHostFunc, stream->native, run, call);
+    if (status != ANYGPU_OK) destroy(call);
+    return status;
+}
+
+/* ---- Closing ---- */
+
+static bool awaits_destructor(const struct cuda_runtime *runtime) {
+    for (struct host_call *call = LIST_FIRST(&runtime->host_calls); call; call = LIST_NEXT(call, link))
+        if (call->object && call->callback) return true;
+    return false;
+}
+
+void anygpu__cuda_end_host_calls(struct cuda_runtime *runtime, bool faulted) {
+    bool may_be_held = runtime->has_lent && !faulted;
+    struct timespec deadline = monotonic_deadline(DESTRUCTOR_PATIENCE_MS);
+    HOLDING(&lock);
+    while (may_be_held && awaits_destructor(runtime))
+        if (pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &deadline) != 0) break;
+
+    while (!LIST_EMPTY(&runtime->host_calls)) {
+        struct host_call *call = LIST_FIRST(&runtime->host_calls);
+        LIST_REMOVE(call, link);
+        LIST_INSERT_HEAD(&orphans, call, link);
+        call->runtime = NULL;
+        if (!may_be_held || !call->object) let_go(call);
+    }
+    while (runtime->host_calls_running > 0)
+        pthread_cond_wait(&changed, &lock);
+}

@@ -1,0 +1,299 @@
+/* Modules, and the kernels and variables of files that anygpu-cc compiled. */
+#include "backends/cuda/internal.h"
+
+#include <anygpu/kernel/abi.h>
+#include <search.h>
+#include <string.h>
+
+/* One of the driver's libraries, which has its own copy of the code and variables on each device. */
+struct cuda_module {
+    uint64_t number; /* of a kernel file; the key among a runtime's libraries */
+    struct cuda_runtime *runtime;
+    CUlibrary native;
+    struct cuda_function *functions;
+
+    /* The driver may compile PTX long after the load, and writes here then. */
+    CUjit_option options[2];
+    void *option_values[2];
+    char log[512];
+};
+
+static int compare_modules(const void *left, const void *right) {
+    uint64_t a = ((const struct cuda_module *)left)->number, b = ((const struct cuda_module *)right)->number;
+    return (a > b) - (a < b);
+}
+
+static int compare_functions(const void *left, const void *right) {
+    uintptr_t a = (uintptr_t)((const struct cuda_function *)left)->native;
+    uintptr_t b = (uintptr_t)((const struct cuda_function *)right)->native;
+    return (a > b) - (a < b);
+}
+
+/* ---- Modules ---- */
+
+/* For any call that may be the one at which the driver gets round to loading the code. */
+static anygpu_status check_load(struct cuda_module *module, const char *name, const char *entry,
+                                CUresult result) {
+    anygpu_status status = anygpu__cuda_status_of(result);
+    if (status == ANYGPU_ERROR_NOT_FOUND)
+        return anygpu__cuda_fail(status, entry, result, "the module has nothing named '%s'", name);
+    if (status != ANYGPU_ERROR_INVALID_IMAGE && status != ANYGPU_ERROR_DRIVER_TOO_OLD)
+        return checked(entry, result);
+    module->log[strcspn(module->log, "\n")] = '\0';
+    return anygpu__cuda_fail(status, entry, result, "the driver cannot load the image%s%s",
+                             *module->log ? ": " : "", module->log);
+}
+
+#define LOAD(module, name, entry, ...) check_load(module, name, #entry, cu.entry(__VA_ARGS__))
+
+static anygpu_status load(struct cuda_runtime *runtime, const void *image, struct cuda_module **out) {
+    struct cuda_module *module = malloc(sizeof(*module));
+    if (!module) return anygpu__no_memory();
+    *module = (struct cuda_module){.runtime = runtime,
+                                   .options = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES},
+                                   .option_values = {module->log, (void *)(sizeof(module->log) - 1)}};
+    anygpu_status status = LOAD(module, "", LibraryLoadData, &module->native, image, module->options,
+                                module->option_values, 2, NULL, NULL, 0);
+    if (status == ANYGPU_OK)
+        *out = module;
+    else
+        free(module);
+    return status;
+}
+
+static void forget_function(struct cuda_runtime *runtime, struct cuda_function *function) {
+    tdelete(function, &runtime->functions, compare_functions);
+    free(function->parameters);
+    free(function);
+}
+
+static CUresult unload(struct cuda_module *module) {
+    while (module->functions) {
+        struct cuda_function *function = module->functions;
+        module->functions = function->next;
+        forget_function(module->runtime, function);
+    }
+    CUresult result = cu.LibraryUnload(module->native);
+    free(module);
+    return result;
+}
+
+anygpu_status anygpu__cuda_module_load(void *self, const void *image, size_t size, void **out) {
+    (void)size;
+    struct cuda_module *module;
+    SCOPE;
+    relax(&scope);
+    TRY(load(self, image, &module));
+    *out = module;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_module_find(void *token, const char *name) {
+    struct cuda_module *module = token;
+    CUkernel kernel;
+    SCOPE;
+    relax(&scope);
+    HOLDING(&module->runtime->code_lock);
+    return LOAD(module, name, LibraryGetKernel, &kernel, module->native, name);
+}
+
+anygpu_status anygpu__cuda_module_destroy(void *token) {
+    struct cuda_module *module = token;
+    SCOPE;
+    relax(&scope);
+    HOLDING(&module->runtime->code_lock);
+    return checked_release("LibraryUnload", unload(module));
+}
+
+/* ---- Kernel files ---- */
+
+/* Not its address, which another file may have once a shared library has been unloaded. */
+static uint64_t number_of(const struct anygpu_abi_module *file) {
+    static _Atomic uint64_t last;
+    uint64_t number = 0, fresh = ++last;
+    return __atomic_compare_exchange_n(file->number, &number, fresh, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED)
+               ? fresh
+               : number;
+}
+
+static anygpu_status load_file(struct cuda_runtime *runtime, const struct anygpu_abi_module *file,
+                               const char *name, struct cuda_module **out) {
+    if (!file->image)
+        return anygpu__fail(ANYGPU_ERROR_NO_CODE, "%s has no GPU code: anygpu-cc compiled %s without nvcc",
+                            name, file->source);
+    struct cuda_module key = {.number = number_of(file)}, *module;
+    void *found = tfind(&key, &runtime->libraries, compare_modules);
+    if (found) {
+        *out = *(struct cuda_module **)found;
+        return ANYGPU_OK;
+    }
+
+    TRY(load(runtime, file->image, &module));
+    module->number = key.number;
+    if (!tsearch(module, &runtime->libraries, compare_modules)) {
+        unload(module);
+        return anygpu__no_memory();
+    }
+    *out = module;
+    return ANYGPU_OK;
+}
+
+static anygpu_status name_architectures(anygpu_status status, const struct cuda_device *device,
+                                        const struct anygpu_abi_module *file) {
+    if (status != ANYGPU_ERROR_NO_CODE || !file->image) return status;
+    return anygpu__cuda_fail(
+        status, "LibraryLoadData", (CUresult)anygpu__native_error(),
+        "%s has %s, but device %d is sm_%d%d: compile it for that", file->source, file->architectures,
+        device->index, anygpu__cuda_device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+        anygpu__cuda_device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
+
+static void unload_file(void *module) {
+    unload(module);
+}
+
+void anygpu__cuda_unload_kernel_files(struct cuda_runtime *runtime) {
+    tdestroy(runtime->libraries, unload_file);
+}
+
+static anygpu_status find_variable(struct cuda_runtime *runtime, const anygpu_variable *variable,
+                                   struct allocation *memory) {
+    struct cuda_module *module;
+    CUdeviceptr address;
+    HOLDING(&runtime->code_lock);
+    TRY(load_file(runtime, variable->module, variable->name, &module));
+    TRY(LOAD(module, variable->name, LibraryGetGlobal, &address, &memory->size, module->native,
+             variable->image_name));
+    memory->base = to_pointer(address);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_variable_get(void *self, const anygpu_variable *variable,
+                                        struct allocation *memory) {
+    struct cuda_device *device = device_at(self, memory->device);
+    SETTING_UP(device);
+    return name_architectures(find_variable(self, variable, memory), device, variable->module);
+}
+
+/* ---- Functions ---- */
+
+static anygpu_status read_properties(CUfunction function, anygpu_kernel_properties *out) {
+    int value;
+#define ASK(member, name)                                                                                    \
+    TRY(CU(FuncGetAttribute, &value, CU_FUNC_ATTRIBUTE_##name, function));                                   \
+    out->member = (uint32_t)value
+    ASK(max_threads_per_block, MAX_THREADS_PER_BLOCK);
+    ASK(static_shared_bytes, SHARED_SIZE_BYTES);
+    ASK(local_bytes, LOCAL_SIZE_BYTES);
+    ASK(registers, NUM_REGS);
+    ASK(cluster.x, REQUIRED_CLUSTER_WIDTH);
+    ASK(cluster.y, REQUIRED_CLUSTER_HEIGHT);
+    ASK(cluster.z, REQUIRED_CLUSTER_DEPTH);
+    return ANYGPU_OK;
+}
+
+/* The driver knows each parameter's size, but not how many there are. */
+static anygpu_status read_parameters(struct cuda_function *function, int *count) {
+    struct parameter found[ANYGPU_MAX_ARGS];
+    int i = 0;
+    for (size_t offset, size; i < ANYGPU_MAX_ARGS; i++) {
+        CUresult result = cu.FuncGetParamInfo(function->native, i, &offset, &size);
+        if (result == CUDA_ERROR_INVALID_VALUE) break;
+        TRY(checked("FuncGetParamInfo", result));
+        found[i] = (struct parameter){(uint32_t)size, ANYGPU_ARG_UNKNOWN};
+    }
+    function->parameters = calloc(i + 1, sizeof(found[0]));
+    if (!function->parameters) return anygpu__no_memory();
+    memcpy(function->parameters, found, i * sizeof(found[0]));
+    *count = i;
+    return ANYGPU_OK;
+}
+
+static anygpu_status find_function(struct cuda_module *module, struct function *front,
+                                   struct cuda_function *function) {
+    CUkernel kernel;
+    const char *name = front->kernel ? front->kernel->image_name : front->name;
+    TRY(LOAD(module, name, LibraryGetKernel, &kernel, module->native, name));
+    TRY(LOAD(module, name, KernelGetFunction, &function->native, kernel));
+    TRY(read_properties(function->native, &front->properties));
+    if (!front->kernel && driver_has(FEATURE_PARAMETERS))
+        TRY(read_parameters(function, &front->parameter_count));
+
+    /* A kernel exported under two names is found by the first. */
+    return tsearch(function, &module->runtime->functions, compare_functions) ? ANYGPU_OK
+                                                                             : anygpu__no_memory();
+}
+
+static anygpu_status load_function(struct cuda_device *device, struct function *front) {
+    struct cuda_module *module = front->module;
+    HOLDING(&device->runtime->code_lock);
+    if (front->kernel) TRY(load_file(device->runtime, front->kernel->module, front->name, &module));
+
+    struct cuda_function *function = malloc(sizeof(*function));
+    if (!function) return anygpu__no_memory();
+    *function = (struct cuda_function){.device = device, .front = front, .next = module->functions};
+    anygpu_status status = find_function(module, front, function);
+    if (status != ANYGPU_OK) {
+        free(function->parameters);
+        free(function);
+        return status;
+    }
+    module->functions = front->token = function;
+    front->parameters = function->parameters;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_function_load(void *self, struct function *function) {
+    struct cuda_device *device = device_at(self, function->device);
+    SETTING_UP(device);
+    anygpu_status status = load_function(device, function);
+    return function->kernel ? name_architectures(status, device, function->kernel->module) : status;
+}
+
+const struct function *anygpu__cuda_function_of(struct cuda_runtime *runtime, CUfunction native) {
+    HOLDING(&runtime->code_lock);
+    void *found = tfind(&(struct cuda_function){.native = native}, &runtime->functions, compare_functions);
+    return found ? (*(struct cuda_function **)found)->front : NULL;
+}
+
+/* Native code, or another export of the same kernel, may have raised the limit further. */
+anygpu_status anygpu__cuda_function_opt_in(const struct function *front, size_t shared_bytes,
+                                           bool large_clusters) {
+    const struct cuda_function *function = front->token;
+    int limit;
+    SETTING_UP(function->device);
+    HOLDING(&function->device->runtime->code_lock);
+    TRY(CU(FuncGetAttribute, &limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function->native));
+    if (shared_bytes > (size_t)limit)
+        TRY(CU(FuncSetAttribute, function->native, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+               (int)shared_bytes));
+    if (large_clusters)
+        TRY(CU(FuncSetAttribute, function->native, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_occupancy_blocks(const struct function *front, uint32_t block_threads,
+                                            size_t shared_bytes, uint32_t *blocks) {
+    const struct cuda_function *function = front->token;
+    int count;
+    SETTING_UP(function->device);
+    TRY(CU(OccupancyMaxActiveBlocksPerMultiprocessor, &count, function->native, (int)block_threads,
+           shared_bytes));
+    *blocks = (uint32_t)count;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_occupancy_clusters(const struct launch *launch, uint32_t *clusters) {
+    const struct cuda_function *function = launch->function->token;
+    if (!driver_has(FEATURE_CLUSTERS))
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "the driver has no clusters");
+    CUlaunchAttribute attributes[MOST_ATTRIBUTES];
+    CUlaunchConfig config;
+    int count;
+    anygpu__cuda_translate_launch(launch, attributes, &config);
+    SETTING_UP(function->device);
+    TRY(CU(OccupancyMaxActiveClusters, &count, function->native, &config));
+    *clusters = (uint32_t)count;
+    return ANYGPU_OK;
+}

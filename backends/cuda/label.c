@@ -1,0 +1,33 @@
+/* Users' labels, for Nsight. NVTX is all in its headers, and does nothing unless a profiler is attached. */
+#include "backends/cuda/internal.h"
+
+#ifdef HAVE_NVTX
+
+#include <nvtx3/nvToolsExtCuda.h>
+#include <stdio.h>
+
+/* NVTX can name streams and events. Memory and nodes get a mark on the timeline instead. */
+static void tell_profiler(enum label_target target, const void *object, const char *label) {
+    const struct allocation *memory = object;
+    char mark[ANYGPU_MAX_LABEL + 100];
+    switch (target) {
+    case LABEL_STREAM: nvtxNameCuStreamA(((const struct cuda_stream *)object)->native, label); return;
+    case LABEL_EVENT: nvtxNameCuEventA(((const struct cuda_event *)object)->native, label); return;
+    case LABEL_MEMORY:
+        snprintf(mark, sizeof(mark), "%s: %zu bytes at %p", label, memory->size, (void *)memory->base);
+        break;
+    case LABEL_NODE: snprintf(mark, sizeof(mark), "%s: graph node %p", label, object); break;
+    }
+    nvtxMarkA(mark);
+}
+
+#else
+#define tell_profiler(target, object, label) ((void)(target), (void)(object), (void)(label))
+#endif
+
+anygpu_status anygpu__cuda_set_label(void *self, enum label_target target, const void *object,
+                                     const char *label) {
+    (void)self;
+    tell_profiler(target, object, label);
+    return ANYGPU_OK;
+}

@@ -1,0 +1,150 @@
+#include "backends/cuda/mapping.h"
+
+#include <fcntl.h>
+
+/* ---- Backings ---- */
+
+static CUmemAllocationProp describe(const struct cuda_device *device, bool exportable) {
+    return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                 .requestedHandleTypes = exportable ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
+                                                                    : CU_MEM_HANDLE_TYPE_NONE,
+                                 .location = location_of(device)};
+}
+
+/* Sets the size and the alignment. */
+static anygpu_status measure(const CUmemAllocationProp *properties, size_t size, struct backing *out) {
+    TRY(CU(MemGetAllocationGranularity, &out->alignment, properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+    if (__builtin_add_overflow(size, out->alignment - 1, &out->size))
+        return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "no device has a size of %zu bytes", size);
+    out->size -= out->size % out->alignment;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_create_backing(const struct cuda_device *device, size_t size, bool exportable,
+                                          struct backing *out) {
+    CUmemAllocationProp properties = describe(device, exportable);
+    TRY(measure(&properties, size, out));
+    return CU(MemCreate, &out->handle, out->size, &properties, 0);
+}
+
+anygpu_status anygpu__cuda_export_handle(CUmemGenericAllocationHandle handle, int *fd) {
+    int exported;
+    TRY(CU(MemExportToShareableHandle, &exported, handle, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0));
+    fcntl(exported, F_SETFD, FD_CLOEXEC);
+    *fd = exported;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_import_handle(int fd, CUmemGenericAllocationHandle *handle) {
+    CUresult result = cu.MemImportFromShareableHandle(handle, (void *)(intptr_t)fd,
+                                                      CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
+    /* Which of these a foreign descriptor gets depends on what it is open on. */
+    if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_INVALID_HANDLE ||
+        result == CUDA_ERROR_INVALID_DEVICE || result == CUDA_ERROR_OPERATING_SYSTEM ||
+        result == CUDA_ERROR_UNKNOWN)
+        return anygpu__cuda_fail(ANYGPU_ERROR_INVALID_VALUE, "MemImportFromShareableHandle", result,
+                                 "fd %d is not a descriptor exported from a visible CUDA device", fd);
+    return checked("MemImportFromShareableHandle", result);
+}
+
+/* ---- Mappings ---- */
+
+static anygpu_status grant_access(struct mapping *mapping) {
+    struct cuda_device *device = mapping->device;
+    CUmemAccessDesc list[1 + ANYGPU_MAX_DEVICES];
+    HOLDING(&device->lock);
+    list[0] = access_by(device, true);
+    size_t count = 1 + (mapping->for_peers ? anygpu__cuda_list_accessors(device, list + 1) : 0);
+    TRY(CU(MemSetAccess, mapping->address, mapping->backing.size, list, count));
+    LIST_INSERT_HEAD(&device->mappings, mapping, link);
+    return ANYGPU_OK;
+}
+
+static anygpu_status fill_reservation(struct mapping *mapping) {
+    TRY(CU(MemMap, mapping->address, mapping->backing.size, 0, mapping->backing.handle, 0));
+    anygpu_status status = grant_access(mapping);
+    if (status != ANYGPU_OK) cu.MemUnmap(mapping->address, mapping->backing.size);
+    return status;
+}
+
+anygpu_status anygpu__cuda_map(struct cuda_device *device, const struct backing *backing, bool for_peers,
+                               struct mapping **out) {
+    struct mapping *mapping = malloc(sizeof(*mapping));
+    if (!mapping) return anygpu__no_memory();
+    *mapping = (struct mapping){.backing = *backing, .device = device, .for_peers = for_peers};
+    anygpu_status status = CU(MemAddressReserve, &mapping->address, backing->size, backing->alignment, 0, 0);
+    if (status == ANYGPU_OK) {
+        status = fill_reservation(mapping);
+        if (status != ANYGPU_OK) cu.MemAddressFree(mapping->address, backing->size);
+    }
+    if (status == ANYGPU_OK)
+        *out = mapping;
+    else
+        free(mapping);
+    return status;
+}
+
+void anygpu__cuda_unmap(struct mapping *mapping) {
+    if (!mapping) return;
+    HOLDING(&mapping->device->lock);
+    LIST_REMOVE(mapping, link);
+    cu.MemUnmap(mapping->address, mapping->backing.size);
+    cu.MemAddressFree(mapping->address, mapping->backing.size);
+    free(mapping);
+}
+
+anygpu_status anygpu__cuda_mappings_set_access(struct cuda_device *device, const CUmemAccessDesc *access) {
+    for (struct mapping *mapping = LIST_FIRST(&device->mappings); mapping; mapping = LIST_NEXT(mapping, link))
+        if (mapping->for_peers) TRY(CU(MemSetAccess, mapping->address, mapping->backing.size, access, 1));
+    return ANYGPU_OK;
+}
+
+/* ---- Shared memory: a mapping that owns its handle ---- */
+
+static anygpu_status map_or_release(struct cuda_device *device, const struct backing *backing,
+                                    struct allocation *memory) {
+    struct mapping *mapping = NULL;
+    anygpu_status status = anygpu__cuda_map(device, backing, true, &mapping);
+    if (status != ANYGPU_OK) {
+        cu.MemRelease(backing->handle);
+        return status;
+    }
+    memory->base = to_pointer(mapping->address);
+    memory->token = mapping;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_alloc_shareable(struct cuda_device *device, struct allocation *memory) {
+    struct backing backing;
+    TRY(anygpu__cuda_create_backing(device, memory->size, true, &backing));
+    return map_or_release(device, &backing, memory);
+}
+
+anygpu_status anygpu__cuda_export_memory(void *self, const struct allocation *memory, int *fd) {
+    const struct mapping *mapping = memory->token;
+    SETTING_UP(device_at(self, memory->device));
+    return anygpu__cuda_export_handle(mapping->backing.handle, fd);
+}
+
+anygpu_status anygpu__cuda_import_memory(void *self, int fd, struct allocation *memory) {
+    struct cuda_device *device = device_at(self, memory->device);
+    CUmemAllocationProp properties = describe(device, true);
+    struct backing backing;
+    SETTING_UP(device);
+    TRY(measure(&properties, memory->size, &backing));
+    TRY(anygpu__cuda_import_handle(fd, &backing.handle));
+
+    /* The driver cannot be asked for the size, but maps only the whole. */
+    anygpu_status status = map_or_release(device, &backing, memory);
+    if (status != ANYGPU_ERROR_INVALID_VALUE && status != ANYGPU_ERROR_UNSUPPORTED) return status;
+    return anygpu__cuda_fail(ANYGPU_ERROR_INVALID_VALUE, "MemMap", (CUresult)anygpu__native_error(),
+                             "size %zu is not that of the memory behind fd %d, or device %d cannot reach it",
+                             memory->size, fd, device->index);
+}
+
+void anygpu__cuda_free_mapped(const struct allocation *memory) {
+    struct mapping *mapping = memory->token;
+    CUmemGenericAllocationHandle handle = mapping->backing.handle;
+    anygpu__cuda_unmap(mapping);
+    cu.MemRelease(handle);
+}

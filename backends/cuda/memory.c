@@ -1,0 +1,223 @@
+/* Plain and registered memory, pointer queries, and hints for managed memory. */
+#include "backends/cuda/mapping.h"
+
+/* ---- Allocating ---- */
+
+static anygpu_status alloc_plain(struct allocation *memory, unsigned flags) {
+    CUdeviceptr address = 0;
+    void *pointer = NULL;
+    if (memory->kind == ANYGPU_MEMORY_PINNED) {
+        TRY(CU(MemHostAlloc, &pointer, memory->size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
+    } else if (memory->kind == ANYGPU_MEMORY_MANAGED) {
+        TRY(CU(MemAllocManaged, &address, memory->size,
+               flags & ANYGPU_ALLOC_ATTACH_HOST ? CU_MEM_ATTACH_HOST : CU_MEM_ATTACH_GLOBAL));
+    } else {
+        TRY(CU(MemAlloc, &address, memory->size));
+    }
+    memory->base = pointer ? pointer : to_pointer(address);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_name_size(anygpu_status status, const struct allocation *memory) {
+    if (status != ANYGPU_ERROR_OUT_OF_MEMORY || anygpu__native_error() != CUDA_ERROR_OUT_OF_MEMORY)
+        return status;
+    anygpu__set_detail("out of memory: the driver has no room for a size of %zu bytes for device %d",
+                       memory->size, memory->device);
+    anygpu__set_native_error(CUDA_ERROR_OUT_OF_MEMORY);
+    return status;
+}
+
+anygpu_status anygpu__cuda_alloc(void *self, struct allocation *memory, unsigned flags) {
+    struct cuda_device *device = device_at(self, memory->device);
+    ON_DEVICE(device);
+    bool shareable = memory->origin == ORIGIN_SHAREABLE;
+    return anygpu__cuda_name_size(
+        shareable ? anygpu__cuda_alloc_shareable(device, memory) : alloc_plain(memory, flags), memory);
+}
+
+static bool is_mapped(const struct allocation *memory) {
+    return memory->origin == ORIGIN_SHAREABLE || memory->origin == ORIGIN_IMPORTED;
+}
+
+static bool is_plain_pinned(const struct allocation *memory) {
+    return memory->origin == ORIGIN_PLAIN && memory->kind == ANYGPU_MEMORY_PINNED;
+}
+
+/* Unlike the driver's other frees, unmapping does not wait for the device. */
+static anygpu_status free_mapped(const struct allocation *memory) {
+    anygpu_status status = checked_release("CtxSynchronize", cu.CtxSynchronize());
+    if (status == ANYGPU_OK || anygpu__is_fault(status)) anygpu__cuda_free_mapped(memory);
+    return status;
+}
+
+anygpu_status anygpu__cuda_free(void *self, const struct allocation *memory) {
+    SCOPE;
+    anygpu__cuda_enter_quietly(device_at(self, memory->device), &scope);
+    if (is_mapped(memory)) return free_mapped(memory);
+    if (is_plain_pinned(memory)) return CU_RELEASE(MemFreeHost, memory->base);
+    return CU_RELEASE(MemFree, to_address(memory->base));
+}
+
+void anygpu__cuda_discard(struct cuda_runtime *runtime, const struct allocation *memory) {
+    CLEANING_UP(device_at(runtime, memory->device));
+    if (is_mapped(memory))
+        anygpu__cuda_free_mapped(memory);
+    else if (is_plain_pinned(memory))
+        cu.MemFreeHost(memory->base);
+    else if (memory->origin == ORIGIN_REGISTERED)
+        cu.MemHostUnregister(memory->base);
+    else if (memory->origin == ORIGIN_PLAIN || memory->origin == ORIGIN_POOL)
+        cu.MemFree(to_address(memory->base));
+}
+
+/* ---- Registering ---- */
+
+anygpu_status anygpu__cuda_register_memory(void *self, struct allocation *memory) {
+    ON_DEVICE(device_at(self, memory->device));
+    TRY(CU(MemHostRegister, memory->base, memory->size,
+           CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
+    CUdeviceptr address;
+    anygpu_status status = CU(MemHostGetDevicePointer, &address, memory->base, 0);
+    if (status == ANYGPU_OK)
+        memory->device_base = to_pointer(address);
+    else
+        cu.MemHostUnregister(memory->base);
+    return status;
+}
+
+anygpu_status anygpu__cuda_unregister_memory(void *self, const struct allocation *memory) {
+    SCOPE;
+    anygpu__cuda_enter_quietly(device_at(self, memory->device), &scope);
+    return CU_RELEASE(MemHostUnregister, memory->base);
+}
+
+/* ---- Pointers ---- */
+
+anygpu_status anygpu__cuda_pointer_query(void *self, const void *pointer, struct allocation *memory) {
+    (void)self;
+    unsigned type = 0, managed = 0;
+    int ordinal = 0;
+    CUdeviceptr address = to_address(pointer), start = 0, on_device = 0;
+    size_t size = 0;
+    unsigned long long id = 0;
+    static CUpointer_attribute asked[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,    CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE,     CU_POINTER_ATTRIBUTE_BUFFER_ID,
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+    void *answers[] = {&type, &managed, &ordinal, &start, &size, &id, &on_device};
+    TRY(CU_RELEASE(PointerGetAttributes, sizeof(asked) / sizeof(asked[0]), asked, answers, address));
+    if (type == 0) return ANYGPU_OK;
+
+    /* The range is in the device's addresses, which for registered memory may not be the host's. A pinned
+     * pool that no device may access has no range start at all. */
+    if (type != CU_MEMORYTYPE_HOST || !on_device) on_device = address;
+    size_t offset = address - start < size     ? address - start
+                    : on_device - start < size ? on_device - start
+                                               : 0;
+    memory->kind = managed                      ? ANYGPU_MEMORY_MANAGED
+                   : type == CU_MEMORYTYPE_HOST ? ANYGPU_MEMORY_PINNED
+                                                : ANYGPU_MEMORY_DEVICE;
+    memory->origin = ORIGIN_FOREIGN;
+    memory->device = (int16_t)(ordinal > 0 ? ordinal : 0);
+    memory->base = to_pointer(address - offset);
+    memory->device_base = to_pointer(on_device - offset);
+    memory->size = size;
+    memory->id = id;
+    return ANYGPU_OK;
+}
+
+/* ---- Managed memory ---- */
+
+static bool takes_hints(const struct cuda_device *device) {
+    return device->capabilities & ANYGPU_CAN_CONCURRENT_MANAGED_ACCESS;
+}
+
+static bool location_takes_hints(void *self, int location) {
+    return location < 0 || takes_hints(device_at(self, location));
+}
+
+static CUmemLocation native_location(void *self, int location) {
+    return location < 0 ? (CUmemLocation){CU_MEM_LOCATION_TYPE_HOST, 0}
+                        : location_of(device_at(self, location));
+}
+
+static int neutral_location(int native) {
+    return native >= 0 ? native : native == CU_DEVICE_CPU ? ANYGPU_LOCATION_HOST : ANYGPU_LOCATION_NONE;
+}
+
+/* A call with no stream needs some context. That of the memory's own device exists already. */
+static anygpu_status find_owner(struct cuda_runtime *runtime, const void *pointer,
+                                struct cuda_device **owner) {
+    struct allocation memory = {0};
+    TRY(anygpu__cuda_pointer_query(runtime, pointer, &memory));
+    *owner = device_at(runtime, memory.device < runtime->device_count ? memory.device : 0);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_attach(void *token, const struct allocation *memory,
+                                  anygpu_attachment attachment) {
+    static const CUmemAttach_flags flags[] = {[ANYGPU_ATTACH_GLOBAL] = CU_MEM_ATTACH_GLOBAL,
+                                              [ANYGPU_ATTACH_HOST] = CU_MEM_ATTACH_HOST,
+                                              [ANYGPU_ATTACH_STREAM] = CU_MEM_ATTACH_SINGLE};
+    struct cuda_stream *stream = token;
+    ON_DEVICE(stream->device);
+    return CU(StreamAttachMemAsync, stream->native, to_address(memory->base), 0, flags[attachment]);
+}
+
+anygpu_status anygpu__cuda_prefetch(void *token, const void *pointer, size_t size, int location) {
+    struct cuda_stream *stream = token;
+    struct cuda_runtime *runtime = stream->device->runtime;
+    if (!takes_hints(stream->device) || !location_takes_hints(runtime, location)) return ANYGPU_OK;
+    ON_DEVICE(stream->device);
+    return CU(MemPrefetchAsync, to_address(pointer), size, native_location(runtime, location), 0,
+              stream->native);
+}
+
+anygpu_status anygpu__cuda_advise(void *self, const void *pointer, size_t size, anygpu_advice advice,
+                                  int location) {
+    static const struct {
+        CUmem_advise native;
+        bool has_location;
+    } advices[] = {[ANYGPU_ADVISE_SET_READ_MOSTLY] = {CU_MEM_ADVISE_SET_READ_MOSTLY, false},
+                   [ANYGPU_ADVISE_UNSET_READ_MOSTLY] = {CU_MEM_ADVISE_UNSET_READ_MOSTLY, false},
+                   [ANYGPU_ADVISE_SET_PREFERRED_LOCATION] = {CU_MEM_ADVISE_SET_PREFERRED_LOCATION, true},
+                   [ANYGPU_ADVISE_UNSET_PREFERRED_LOCATION] = {CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION, false},
+                   [ANYGPU_ADVISE_SET_ACCESSED_BY] = {CU_MEM_ADVISE_SET_ACCESSED_BY, true},
+                   [ANYGPU_ADVISE_UNSET_ACCESSED_BY] = {CU_MEM_ADVISE_UNSET_ACCESSED_BY, true}};
+    if (!advices[advice].has_location) location = ANYGPU_LOCATION_HOST;
+    struct cuda_device *owner;
+    TRY(find_owner(self, pointer, &owner));
+    if (!takes_hints(owner) || !location_takes_hints(self, location)) return ANYGPU_OK;
+    SETTING_UP(owner);
+    return CU(MemAdvise, to_address(pointer), size, advices[advice].native, native_location(self, location));
+}
+
+anygpu_status anygpu__cuda_managed_query(void *self, const void *pointer, size_t size,
+                                         anygpu_managed_info *info) {
+    struct cuda_device *owner;
+    TRY(find_owner(self, pointer, &owner));
+    *info = (anygpu_managed_info){.preferred_location = ANYGPU_LOCATION_NONE,
+                                  .last_prefetch_location = ANYGPU_LOCATION_NONE};
+    if (!takes_hints(owner)) return ANYGPU_OK;
+
+    SETTING_UP(owner);
+    int read_mostly, preferred, last_prefetch, accessors[ANYGPU_MAX_DEVICES + 1];
+    int places = owner->runtime->device_count + 1;
+#define ASK(answer, bytes, name)                                                                             \
+    TRY(CU(MemRangeGetAttribute, answer, bytes, CU_MEM_RANGE_ATTRIBUTE_##name, to_address(pointer), size))
+    ASK(&read_mostly, sizeof(int), READ_MOSTLY);
+    ASK(&preferred, sizeof(int), PREFERRED_LOCATION);
+    ASK(&last_prefetch, sizeof(int), LAST_PREFETCH_LOCATION);
+    ASK(accessors, places * sizeof(int), ACCESSED_BY);
+
+    info->read_mostly = read_mostly;
+    info->preferred_location = neutral_location(preferred);
+    info->last_prefetch_location = neutral_location(last_prefetch);
+    for (int i = 0; i < places; i++) {
+        if (accessors[i] == CU_DEVICE_CPU) info->accessed_by_host = 1;
+        if (accessors[i] >= 0 && accessors[i] < ANYGPU_MAX_DEVICES)
+            info->accessed_by_devices |= UINT64_C(1) << accessors[i];
+    }
+    return ANYGPU_OK;
+}

@@ -1,0 +1,245 @@
+/* Multicast objects.
+ *
+ * The driver's bind blocks until the whole team has been added, and nothing interrupts it. So it runs on a
+ * thread of its own, which a map waits for only so long. A later map waits for the same attempt. If the
+ * object is destroyed first, that thread holds it, and its own reference to each context, until the bind
+ * returns. */
+#include "backends/cuda/mapping.h"
+
+#include <signal.h>
+
+enum binding { UNBOUND, BINDING, BOUND };
+
+struct member {
+    struct cuda_multicast *object;
+    CUdevice device;
+    CUcontext context; /* retained, or NULL */
+    bool has_replica;
+    struct backing replica;
+    enum binding binding;
+    CUresult failure; /* of the latest bind */
+    struct mapping *replica_mapping, *team_mapping;
+};
+
+struct cuda_multicast {
+    struct cuda_runtime *runtime; /* not for the binding threads */
+    struct backing backing;
+    uint32_t team_size;
+    bool exportable;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    unsigned holders;
+    uint32_t added;
+    bool shared; /* another process may add devices */
+    int member_count;
+    struct member members[]; /* by device index */
+};
+
+/* ---- Objects ---- */
+
+static CUmulticastObjectProp translate(const anygpu_multicast_properties *properties) {
+    bool exportable = properties->handle_types & ANYGPU_HANDLE_FD;
+    return (CUmulticastObjectProp){.numDevices = properties->device_count,
+                                   .size = properties->size,
+                                   .handleTypes = exportable ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR : 0};
+}
+
+anygpu_status anygpu__cuda_multicast_granularity(void *self, const anygpu_multicast_properties *properties,
+                                                 size_t *minimum, size_t *recommended) {
+    (void)self;
+    if (!driver_has(FEATURE_MULTICAST) || !driver_has(FEATURE_MAPPING))
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "the driver has no multicast");
+    CUmulticastObjectProp native = translate(properties);
+    size_t least, best;
+    native.size = 0;
+    TRY(CU(MulticastGetGranularity, &least, &native, CU_MULTICAST_GRANULARITY_MINIMUM));
+    TRY(CU(MulticastGetGranularity, &best, &native, CU_MULTICAST_GRANULARITY_RECOMMENDED));
+    *minimum = least;
+    *recommended = best;
+    return ANYGPU_OK;
+}
+
+/* Creates the object, or imports it if `fd` is a descriptor. */
+static anygpu_status make(struct cuda_runtime *runtime, const anygpu_multicast_properties *properties, int fd,
+                          void **out) {
+    struct backing backing = {.size = properties->size};
+    size_t minimum;
+    TRY(anygpu__cuda_multicast_granularity(runtime, properties, &minimum, &backing.alignment));
+
+    CUmulticastObjectProp native = translate(properties);
+    TRY(fd < 0 ? CU(MulticastCreate, &backing.handle, &native)
+               : anygpu__cuda_import_handle(fd, &backing.handle));
+    struct cuda_multicast *object =
+        calloc(1, sizeof(*object) + runtime->device_count * sizeof(struct member));
+    if (!object) {
+        cu.MemRelease(backing.handle);
+        return anygpu__no_memory();
+    }
+    object->runtime = runtime;
+    object->backing = backing;
+    object->team_size = properties->device_count;
+    object->shared = fd >= 0;
+    object->exportable = object->shared || native.handleTypes;
+    object->holders = 1;
+    object->member_count = runtime->device_count;
+    pthread_mutex_init(&object->lock, NULL);
+    pthread_cond_init(&object->changed, NULL);
+    *out = object;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_multicast_create(void *self, const anygpu_multicast_properties *properties,
+                                            void **multicast) {
+    return make(self, properties, -1, multicast);
+}
+
+anygpu_status anygpu__cuda_multicast_import(void *self, int fd, const anygpu_multicast_properties *properties,
+                                            void **multicast) {
+    if (fd < 0) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "fd %d is not a descriptor", fd);
+    return make(self, properties, fd, multicast);
+}
+
+anygpu_status anygpu__cuda_multicast_export(void *multicast, int *fd) {
+    struct cuda_multicast *object = multicast;
+    TRY(anygpu__cuda_export_handle(object->backing.handle, fd));
+    HOLDING(&object->lock);
+    object->shared = true;
+    pthread_cond_broadcast(&object->changed);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__cuda_multicast_add_device(void *multicast, int index) {
+    struct cuda_multicast *object = multicast;
+    struct cuda_device *device = device_at(object->runtime, index);
+    SETTING_UP(device);
+    TRY(CU(MulticastAddDevice, object->backing.handle, device->native));
+    HOLDING(&object->lock);
+    object->added++;
+    pthread_cond_broadcast(&object->changed);
+    return ANYGPU_OK;
+}
+
+/* Called with the lock held, which it releases. */
+static void drop(struct cuda_multicast *object) {
+    bool last = --object->holders == 0;
+    pthread_mutex_unlock(&object->lock);
+    if (!last) return;
+
+    for (struct member *member = object->members; member < object->members + object->member_count; member++) {
+        if (member->binding == BOUND)
+            cu.MulticastUnbind(object->backing.handle, member->device, 0, object->backing.size);
+        if (member->has_replica) cu.MemRelease(member->replica.handle);
+    }
+    cu.MemRelease(object->backing.handle);
+    for (int i = 0; i < object->member_count; i++)
+        if (object->members[i].context) cu.DevicePrimaryCtxRelease(object->members[i].device);
+    pthread_cond_destroy(&object->changed);
+    pthread_mutex_destroy(&object->lock);
+    free(object);
+}
+
+/* ---- Binding ---- */
+
+static void *bind_replica(void *data) {
+    struct member *member = data;
+    struct cuda_multicast *object = member->object;
+    CUresult result = cu.CtxSetCurrent(member->context);
+    if (result == CUDA_SUCCESS)
+        result = cu.MulticastBindMem(object->backing.handle, 0, member->replica.handle, 0,
+                                     object->backing.size, 0);
+
+    pthread_mutex_lock(&object->lock);
+    member->binding = result == CUDA_SUCCESS ? BOUND : UNBOUND;
+    member->failure = result;
+    pthread_cond_broadcast(&object->changed);
+    drop(object);
+    return NULL;
+}
+
+/* What it has made stays with the member, for another try or for the destroy. */
+static anygpu_status start_binding(struct cuda_multicast *object, struct member *member,
+                                   const struct cuda_device *device) {
+    member->object = object;
+    member->device = device->native;
+    if (!member->context) {
+        CUcontext context;
+        TRY(CU(DevicePrimaryCtxRetain, &context, device->native));
+        member->context = context;
+    }
+    if (!member->has_replica)
+        TRY(anygpu__cuda_create_backing(device, object->backing.size, object->exportable, &member->replica));
+    member->has_replica = true;
+
+    /* The program's signals are not for this thread. */
+    sigset_t all, before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&thread, NULL, bind_replica, member);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error) return anygpu__fail_system(error, "cannot start a thread");
+    pthread_detach(thread);
+    member->binding = BINDING;
+    object->holders++;
+    return ANYGPU_OK;
+}
+
+static anygpu_status wait_until(struct cuda_multicast *object, const struct timespec *deadline) {
+    if (pthread_cond_clockwait(&object->changed, &object->lock, CLOCK_MONOTONIC, deadline) == 0)
+        return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_TIMEOUT,
+                        "the team was not complete after %llu ms: %u of %u devices have joined%s",
+                        (unsigned long long)object->runtime->team_timeout_ms, object->added,
+                        object->team_size, object->shared ? " in this process" : "");
+}
+
+static anygpu_status join_team(struct cuda_multicast *object, const struct cuda_device *device) {
+    struct member *member = &object->members[device->index];
+    struct timespec deadline = monotonic_deadline(object->runtime->team_timeout_ms);
+    HOLDING(&object->lock);
+    while (!object->shared && object->added < object->team_size)
+        TRY(wait_until(object, &deadline));
+
+    if (member->binding == UNBOUND) TRY(start_binding(object, member, device));
+    while (member->binding == BINDING)
+        TRY(wait_until(object, &deadline));
+    return checked("MulticastBindMem", member->failure);
+}
+
+anygpu_status anygpu__cuda_multicast_map(void *multicast, struct allocation *replica,
+                                         struct allocation *team) {
+    struct cuda_multicast *object = multicast;
+    struct cuda_device *device = device_at(object->runtime, replica->device);
+    struct member *member = &object->members[device->index];
+    SETTING_UP(device);
+    TRY(join_team(object, device));
+    if (!member->replica_mapping)
+        TRY(anygpu__cuda_map(device, &member->replica, true, &member->replica_mapping));
+    if (!member->team_mapping) TRY(anygpu__cuda_map(device, &object->backing, false, &member->team_mapping));
+    replica->base = to_pointer(member->replica_mapping->address);
+    team->base = to_pointer(member->team_mapping->address);
+    return ANYGPU_OK;
+}
+
+static anygpu_status finish_work(struct cuda_device *device) {
+    CLEANING_UP(device);
+    return checked_release("CtxSynchronize", cu.CtxSynchronize());
+}
+
+anygpu_status anygpu__cuda_multicast_destroy(void *multicast) {
+    struct cuda_multicast *object = multicast;
+    anygpu_status status = ANYGPU_OK;
+    for (int i = 0; i < object->member_count; i++) {
+        anygpu_status finished =
+            object->members[i].team_mapping ? finish_work(device_at(object->runtime, i)) : ANYGPU_OK;
+        if (finished != ANYGPU_OK) status = finished;
+    }
+    for (int i = 0; i < object->member_count; i++) {
+        anygpu__cuda_unmap(object->members[i].team_mapping);
+        anygpu__cuda_unmap(object->members[i].replica_mapping);
+    }
+    pthread_mutex_lock(&object->lock);
+    drop(object);
+    return status;
+}
