@@ -88,6 +88,10 @@ const char *anygpu_status_name(anygpu_status status);
 /* This thread's last failure in words, or "". Valid until the thread's next failing call. */
 const char *anygpu_error_detail(void);
 
+/* For bindings that refuse a call themselves: makes `detail` this thread's last failure, and returns
+ * `status`. It may be called anywhere. */
+anygpu_status anygpu_error_set(anygpu_status status, const char *detail);
+
 /* ---- Handles ---- */
 
 /* clang-format off */

@@ -84,6 +84,13 @@ static inline void *self_of(const struct object *object) {
     return object->runtime->object.token;
 }
 
+/* The head of a new object that lives on `device`. */
+static inline struct object object_on(struct device *device, void *token,
+                                      anygpu_status (*destroy)(struct object *)) {
+    return (struct object){
+        .runtime = device->object.runtime, .device = device, .token = token, .destroy = destroy};
+}
+
 /* An object is not destroyed while it is acquired. A failure gives NULL, with the detail set. */
 void *anygpu__acquire(uint64_t handle, enum object_kind kind, const char *parameter);
 void anygpu__release(struct object *object);
@@ -101,6 +108,19 @@ static inline void anygpu__release_variable(void *variable) {
         anygpu__acquire((handle).bits, KIND_##kind, #handle);                                                \
     TRY((name) ? ANYGPU_OK : ANYGPU_ERROR_INVALID_HANDLE)
 
+/* Holds a mutex until the end of the scope. Put it after every USE, since a release may take locks. */
+#define LOCK(mutex) __attribute__((cleanup(anygpu__unlock), unused)) pthread_mutex_t *locked_ = anygpu__lock(mutex)
+static inline pthread_mutex_t *anygpu__lock(pthread_mutex_t *mutex) {
+    pthread_mutex_lock(mutex);
+    return mutex;
+}
+static inline void anygpu__unlock(pthread_mutex_t **mutex) {
+    pthread_mutex_unlock(*mutex);
+}
+
+/* Refuses a device that lacks a capability. `what` completes "the device cannot ...". */
+anygpu_status anygpu__check_capability(const struct device *device, uint64_t capability, const char *what);
+
 /* Refuses `other`, the parameter of that name, unless it has the runtime of `object`. */
 anygpu_status anygpu__check_same_runtime(const struct object *object, const struct object *other,
                                          const char *parameter);
@@ -110,6 +130,9 @@ anygpu_status anygpu__publish(struct object *object, enum object_kind kind, uint
 
 /* The body of a public destroy function. The object goes now, or when the last call using it returns. */
 anygpu_status anygpu__destroy(uint64_t handle, enum object_kind kind);
+
+/* The same for a handle that its owner ends, and that may be gone already. */
+void anygpu__retire(uint64_t handle);
 
 /* Takes the runtime's handle, destroys all its objects, and waits until no call uses any of them. */
 anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out);
@@ -134,6 +157,10 @@ anygpu_status anygpu__event_adopt(struct device *device, void *token, unsigned f
 /* Loads a kernel on a device, once. */
 anygpu_status anygpu__function_get(struct device *device, const anygpu_kernel *kernel,
                                    const struct function **out);
+
+/* Free what a closed runtime knows of kernels. */
+void anygpu__functions_free(struct device *device);
+void anygpu__module_kernels_free(struct runtime *runtime);
 
 /* Passes on the status of a backend call, noting it if it is the first cause of a capture's failure. */
 void anygpu__capture_blame(void);

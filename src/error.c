@@ -1,0 +1,153 @@
+#include "src/error.h"
+
+#include "src/object.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local struct {
+    const char *call_name;
+    const void *call_site;
+    uint64_t callback_runtime;
+    unsigned user_code_depth;
+    int native_error;
+    char detail[DETAIL_SIZE];
+} this_thread;
+
+static bool forked;
+
+const char *anygpu_status_name(anygpu_status status) {
+    switch (status) {
+#define NAME_CASE(name, number, text)                                                                        \
+    case name:                                                                                               \
+        return #name;
+        ANYGPU_STATUS_TABLE(NAME_CASE)
+    }
+    return "ANYGPU_UNKNOWN_STATUS";
+}
+
+const char *anygpu__status_text(anygpu_status status) {
+    switch (status) {
+#define TEXT_CASE(name, number, text)                                                                        \
+    case name:                                                                                               \
+        return text;
+        ANYGPU_STATUS_TABLE(TEXT_CASE)
+    }
+    return "an unknown status";
+}
+
+bool anygpu__is_fault(anygpu_status status) {
+    return status >= ANYGPU_ERROR_ILLEGAL_ADDRESS && status <= ANYGPU_ERROR_DEVICE_LOST;
+}
+
+const char *anygpu_error_detail(void) {
+    return this_thread.detail;
+}
+
+/* Through a copy, since the words may quote the detail that they replace. */
+static void replace_detail(const char *call_name, const char *words) {
+    char detail[DETAIL_SIZE];
+    if (snprintf(detail, sizeof detail, "%s%s%s", call_name ? call_name : "", call_name ? ": " : "", words) >=
+        DETAIL_SIZE)
+        memcpy(detail + DETAIL_SIZE - sizeof "...", "...", sizeof "...");
+    memcpy(this_thread.detail, detail, strlen(detail) + 1);
+    this_thread.native_error = 0;
+}
+
+void anygpu__set_detail(const char *format, ...) {
+    char words[DETAIL_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(words, sizeof words, format, values);
+    va_end(values);
+    replace_detail(this_thread.call_name, words);
+}
+
+anygpu_status anygpu_error_set(anygpu_status status, const char *detail) {
+    replace_detail(NULL, detail ? detail : anygpu__status_text(status));
+    return status;
+}
+
+anygpu_status anygpu__fail_system(int error, const char *what) {
+    char buffer[128];
+    return anygpu__fail(error == ENOMEM ? ANYGPU_ERROR_OUT_OF_MEMORY : ANYGPU_ERROR_SYSTEM, "%s: %s", what,
+                        strerror_r(error, buffer, sizeof buffer));
+}
+
+void anygpu__set_native_error(int code) {
+    this_thread.native_error = code;
+}
+
+int anygpu__native_error(void) {
+    return this_thread.native_error;
+}
+
+const char *anygpu__call_name(void) {
+    return this_thread.call_name;
+}
+
+const void *anygpu__call_site(void) {
+    return this_thread.call_site;
+}
+
+void anygpu__user_code_begin(struct user_code *saved) {
+    saved->call_name = this_thread.call_name;
+    saved->call_site = this_thread.call_site;
+    saved->runtime = this_thread.callback_runtime;
+    saved->native_error = this_thread.native_error;
+    memcpy(saved->detail, this_thread.detail, strlen(this_thread.detail) + 1);
+    this_thread.callback_runtime = 0;
+    this_thread.user_code_depth++;
+}
+
+void anygpu__user_code_end(const struct user_code *saved) {
+    this_thread.user_code_depth--;
+    this_thread.call_name = saved->call_name;
+    this_thread.call_site = saved->call_site;
+    this_thread.callback_runtime = saved->runtime;
+    this_thread.native_error = saved->native_error;
+    memcpy(this_thread.detail, saved->detail, strlen(saved->detail) + 1);
+}
+
+void anygpu__user_code_belongs_to(uint64_t runtime) {
+    this_thread.callback_runtime = runtime;
+}
+
+static __attribute__((cold)) anygpu_status refuse_entry(void) {
+    if (forked)
+        return anygpu__fail(ANYGPU_ERROR_FORKED, "this process was forked after a runtime was opened; "
+                                                 "fork first, or call exec in the child");
+    anygpu__set_detail("not permitted inside a callback; wake another thread to make the call");
+    anygpu__refuse_by_handle(this_thread.callback_runtime,
+                             &(struct refusal){.mistake = MISTAKE_CALL_IN_CALLBACK});
+    return ANYGPU_ERROR_NOT_PERMITTED;
+}
+
+anygpu_status anygpu__enter(const char *name, const void *site) {
+    this_thread.call_name = name;
+    this_thread.call_site = site;
+    return forked || this_thread.user_code_depth ? refuse_entry() : ANYGPU_OK;
+}
+
+static void note_fork(void) {
+    forked = true;
+}
+
+anygpu_status anygpu__watch_forks(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool watching;
+    pthread_mutex_lock(&lock);
+    int error = watching ? 0 : pthread_atfork(NULL, NULL, note_fork);
+    watching = !error;
+    pthread_mutex_unlock(&lock);
+    return error ? anygpu__fail_system(error, "pthread_atfork") : ANYGPU_OK;
+}
+
+anygpu_status anygpu__check_label(const char *label) {
+    REQUIRE(label);
+    if (strnlen(label, ANYGPU_MAX_LABEL + 1) <= ANYGPU_MAX_LABEL) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "label is longer than the limit of %d bytes",
+                        ANYGPU_MAX_LABEL);
+}

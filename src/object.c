@@ -1,0 +1,241 @@
+/* The process's table of handles.
+ *
+ * A handle is [generation 28][runtime 8][kind 4][slot index 24]. A slot's state is its live handle with a
+ * count of holders in place of the index, so one compare-and-swap both checks a handle and holds its object.
+ * The table is one holder until the object is destroyed, which clears the kind. Slots are never freed. */
+#include "src/object.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { KIND_SHIFT = 24, GENERATION_SHIFT = 36, CHUNK_SLOTS = 1024 };
+#define INDEX_BITS (((uint64_t)1 << KIND_SHIFT) - 1)
+#define KIND_BITS ((uint64_t)15 << KIND_SHIFT)
+#define LAST_GENERATION (UINT64_MAX >> GENERATION_SHIFT)
+
+struct slot {
+    _Atomic uint64_t state;
+    struct object *object;
+    uint32_t next_free;
+    char own_cache_line[44]; /* threads that each use their own stream must not slow each other */
+};
+
+static struct slot *_Atomic chunks[ANYGPU_MAX_HANDLES / CHUNK_SLOTS];
+static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t slots_made, free_slots, first_free;
+
+struct runtime anygpu__runtimes[ANYGPU_MAX_RUNTIMES];
+
+static const char *const kind_names[KIND_COUNT] = {
+    [KIND_executable] = "executable", [KIND_graph] = "graph",   [KIND_node] = "node",
+    [KIND_multicast] = "multicast",   [KIND_stream] = "stream", [KIND_event] = "event",
+    [KIND_pool] = "pool",             [KIND_module] = "module", [KIND_device] = "device",
+    [KIND_runtime] = "runtime"};
+
+static enum object_kind kind_of(uint64_t handle) {
+    return (enum object_kind)((handle & KIND_BITS) >> KIND_SHIFT);
+}
+
+static struct slot *slot_of(uint64_t handle) {
+    uint64_t index = handle & INDEX_BITS;
+    struct slot *chunk = atomic_load_explicit(&chunks[index / CHUNK_SLOTS], memory_order_acquire);
+    return chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
+}
+
+static anygpu_status take_slot_locked(uint32_t *index) {
+    if (free_slots) {
+        *index = first_free;
+        first_free = slot_of(first_free)->next_free;
+        free_slots--;
+        return ANYGPU_OK;
+    }
+    if (slots_made == ANYGPU_MAX_HANDLES)
+        return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "the process has reached the limit of %d handles",
+                            ANYGPU_MAX_HANDLES);
+    if (!slot_of(slots_made)) {
+        struct slot *chunk = calloc(CHUNK_SLOTS, sizeof *chunk);
+        if (!chunk) return anygpu__no_memory();
+        chunks[slots_made / CHUNK_SLOTS] = chunk;
+    }
+    *index = slots_made++;
+    return ANYGPU_OK;
+}
+
+static void give_back_slot(uint64_t handle) {
+    if (handle >> GENERATION_SHIFT == LAST_GENERATION) return; /* or an old handle would live again */
+    pthread_mutex_lock(&slots_lock);
+    slot_of(handle)->next_free = first_free;
+    first_free = handle & INDEX_BITS;
+    free_slots++;
+    pthread_mutex_unlock(&slots_lock);
+}
+
+static anygpu_status publish_locked(struct object *object, enum object_kind kind, uint64_t *handle) {
+    struct runtime *runtime = object->runtime;
+    if (runtime->closing)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_HANDLE, "another thread is closing the runtime");
+    uint32_t index = 0;
+    pthread_mutex_lock(&slots_lock);
+    anygpu_status status = take_slot_locked(&index);
+    pthread_mutex_unlock(&slots_lock);
+    TRY(status);
+
+    struct slot *slot = slot_of(index);
+    uint64_t tag = ((slot->state >> GENERATION_SHIFT) + 1) << GENERATION_SHIFT |
+                   (uint64_t)(runtime - anygpu__runtimes) << HANDLE_RUNTIME_SHIFT |
+                   (uint64_t)kind << KIND_SHIFT;
+    *handle = object->handle = tag | index;
+    object->previous = NULL;
+    object->next = runtime->objects[kind];
+    if (object->next) object->next->previous = object;
+    runtime->objects[kind] = object;
+    runtime->alive[kind]++;
+    slot->object = object;
+    slot->state = tag | 1;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__publish(struct object *object, enum object_kind kind, uint64_t *handle) {
+    struct runtime *runtime = object->runtime;
+    pthread_mutex_lock(&runtime->lock);
+    anygpu_status status = publish_locked(object, kind, handle);
+    pthread_mutex_unlock(&runtime->lock);
+    if (status != ANYGPU_OK) object->destroy(object);
+    return status;
+}
+
+void *anygpu__try_acquire(uint64_t handle) {
+    struct slot *slot = slot_of(handle);
+    if (!slot || kind_of(handle) == KIND_NONE) return NULL;
+    uint64_t state = atomic_load_explicit(&slot->state, memory_order_relaxed);
+    while (((state ^ handle) & ~INDEX_BITS) == 0)
+        if (atomic_compare_exchange_weak(&slot->state, &state, state + 1)) return slot->object;
+    return NULL;
+}
+
+static __attribute__((cold)) void explain(uint64_t handle, enum object_kind kind, const char *parameter) {
+    const struct slot *slot = slot_of(handle);
+    enum object_kind given = kind_of(handle);
+    uint64_t generation = handle >> GENERATION_SHIFT;
+    if (!handle) {
+        anygpu__set_detail("%s is a zero handle", parameter);
+    } else if (!slot || given == KIND_NONE || given >= KIND_COUNT || !generation ||
+               generation > slot->state >> GENERATION_SHIFT) {
+        anygpu__set_detail("%s is 0x%" PRIx64 ", which is not a handle from this library", parameter, handle);
+    } else if (given != kind) {
+        anygpu__set_detail("%s is a handle of the kind '%s', not '%s'", parameter, kind_names[given],
+                           kind_names[kind]);
+    } else if (kind == KIND_runtime || kind == KIND_device) {
+        anygpu__set_detail("%s is stale: the runtime has been closed", parameter);
+    } else {
+        anygpu__set_detail("%s is stale: the %s has been destroyed", parameter, kind_names[kind]);
+        anygpu__refuse_by_handle(
+            runtime_of_handle(handle)->open_handle,
+            &(struct refusal){.mistake = MISTAKE_STALE_HANDLE, .object_kind = kind_names[kind]});
+    }
+}
+
+void *anygpu__acquire(uint64_t handle, enum object_kind kind, const char *parameter) {
+    void *object = kind_of(handle) == kind ? anygpu__try_acquire(handle) : NULL;
+    if (!object) explain(handle, kind, parameter);
+    return object;
+}
+
+static anygpu_status finish(struct object *object) {
+    struct runtime *runtime = object->runtime;
+    uint64_t handle = object->handle;
+    anygpu_status status = object->destroy(object);
+    give_back_slot(handle);
+    pthread_mutex_lock(&runtime->lock);
+    runtime->alive[kind_of(handle)]--;
+    pthread_cond_broadcast(&runtime->object_gone);
+    pthread_mutex_unlock(&runtime->lock);
+    return status;
+}
+
+static anygpu_status let_go(struct object *object) {
+    uint64_t before = atomic_fetch_sub(&slot_of(object->handle)->state, 1);
+    return (before & INDEX_BITS) == 1 ? finish(object) : ANYGPU_OK;
+}
+
+void anygpu__release(struct object *object) {
+    let_go(object);
+}
+
+/* With the runtime's lock held. Of threads that race, one gets true, and with it the table's hold. */
+static bool revoke_handle(struct object *object) {
+    if (!(atomic_fetch_and(&slot_of(object->handle)->state, ~KIND_BITS) & KIND_BITS)) return false;
+    if (object->next) object->next->previous = object->previous;
+    if (object->previous)
+        object->previous->next = object->next;
+    else
+        object->runtime->objects[kind_of(object->handle)] = object->next;
+    return true;
+}
+
+/* Gives the object with the table's hold, if this thread is the one to revoke its handle. */
+static struct object *claim(uint64_t handle) {
+    struct object *object = anygpu__try_acquire(handle);
+    if (!object) return NULL;
+    pthread_mutex_lock(&object->runtime->lock);
+    bool won = revoke_handle(object);
+    pthread_mutex_unlock(&object->runtime->lock);
+    let_go(object);
+    return won ? object : NULL;
+}
+
+void anygpu__retire(uint64_t handle) {
+    struct object *object = claim(handle);
+    if (object) let_go(object);
+}
+
+anygpu_status anygpu__destroy(uint64_t handle, enum object_kind kind) {
+    if (!handle) return ANYGPU_OK;
+    struct object *object = kind_of(handle) == kind ? claim(handle) : NULL;
+    if (object) return let_go(object);
+    explain(handle, kind, kind_names[kind]);
+    return ANYGPU_ERROR_INVALID_HANDLE;
+}
+
+anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out) {
+    struct object *claimed = kind_of(handle) == KIND_runtime ? claim(handle) : NULL;
+    if (!claimed) {
+        explain(handle, KIND_runtime, "runtime");
+        return ANYGPU_ERROR_INVALID_HANDLE;
+    }
+    struct runtime *runtime = *out = claimed->runtime;
+    runtime->open_handle = 0;
+    runtime->closing = true;
+    let_go(claimed);
+
+    pthread_mutex_lock(&runtime->lock);
+    for (enum object_kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
+        for (struct object *object; (object = runtime->objects[kind]);) {
+            revoke_handle(object);
+            pthread_mutex_unlock(&runtime->lock);
+            let_go(object); /* a fault is permanent, so the backend's close reports it too */
+            pthread_mutex_lock(&runtime->lock);
+        }
+        while (runtime->alive[kind]) pthread_cond_wait(&runtime->object_gone, &runtime->lock);
+    }
+    pthread_mutex_unlock(&runtime->lock);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__check_same_runtime(const struct object *object, const struct object *other,
+                                         const char *parameter) {
+    if (object->runtime == other->runtime) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_HANDLE, "%s belongs to another runtime", parameter);
+}
+
+anygpu_status anygpu__refuse(struct runtime *runtime, anygpu_status status, const struct refusal *refusal) {
+    if (runtime->backend->refused) runtime->backend->refused(runtime->object.token, refusal);
+    return status;
+}
+
+void anygpu__refuse_by_handle(uint64_t runtime, const struct refusal *refusal) {
+    struct runtime *it = anygpu__try_acquire(runtime);
+    if (!it) return;
+    anygpu__refuse(it, ANYGPU_OK, refusal);
+    anygpu__release(&it->object);
+}
