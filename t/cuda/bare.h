@@ -1,0 +1,12 @@
+/* The CUDA driver with nothing of anygpu in between, for tests and benchmarks that compare with it. */
+#ifndef T_CUDA_BARE_H
+#define T_CUDA_BARE_H
+
+#include "backends/cuda/driver.h"
+
+extern struct driver bare;
+
+/* Call it once a CUDA runtime has been opened, which has loaded and started the driver. */
+void bare_load(void);
+
+#endif
