@@ -22,4 +22,15 @@ VALGRIND = valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=y
 check-valgrind:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(test_programs)' TEST_WRAPPER='$(VALGRIND)' TEST_TIMEOUT=900
 
-.PHONY: check-build prove check-valgrind
+## For a tree configured with CFLAGS='-O0 --coverage -fprofile-update=atomic'.
+MINIMUM_COVERAGE = 90
+
+check-coverage:
+	find . -name '*.gcda' -delete
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(test_programs)'
+	for part in src backends/mock; do \
+	    gcovr --root $(abs_srcdir) --filter $(abs_srcdir)/$$part/ --fail-under-line $(MINIMUM_COVERAGE) \
+	        --object-directory . $$part || exit; \
+	done
+
+.PHONY: check-build prove check-valgrind check-coverage

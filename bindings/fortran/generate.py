@@ -93,7 +93,9 @@ def declare_parameter(api: Api, parameter: Variable, following: str, wrapped: bo
     if parameter.type in api.callbacks:
         return f"procedure({parameter.type}){optional} :: {name}"
     if wrapped and is_text(parameter):
-        text = "character(*), intent(in)" if parameter.stars == 1 else "character(:), allocatable, intent(out)"
+        text = (
+            "character(*), intent(in)" if parameter.stars == 1 else "character(:), allocatable, intent(out)"
+        )
         return f"{text} :: {name}"
     if parameter.stars == 2:
         return f"type(c_ptr), intent(out) :: {name}"
@@ -156,7 +158,12 @@ def types(api: Api) -> Iterator[str]:
 
 def sections(api: Api, generics: set[str]) -> dict[str, list[str]]:
     """A function that is wrapped, or that the template overloads, is bound as c_NAME."""
-    parts: dict[str, list[str]] = {"types": list(types(api)), "callbacks": [], "interfaces": [], "wrappers": []}
+    parts: dict[str, list[str]] = {
+        "types": list(types(api)),
+        "callbacks": [],
+        "interfaces": [],
+        "wrappers": [],
+    }
     for name, callback in api.callbacks.items():
         parts["callbacks"] += procedure(api, callback, name, " bind(c)", [])
     for function in api.functions:
@@ -165,7 +172,9 @@ def sections(api: Api, generics: set[str]) -> dict[str, list[str]]:
         parts["interfaces"] += procedure(api, function, bound, f' bind(c, name="{name}")', [])
         if has_text(function):
             parts["wrappers"] += procedure(api, function, name, "", wrapper_body(function))
-    parts["names"] = [f"public :: {name}" for name in (*api.callbacks, *(each.name for each in api.functions))]
+    parts["names"] = [
+        f"public :: {name}" for name in (*api.callbacks, *(each.name for each in api.functions))
+    ]
     return parts
 
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # For the tests of an installed copy, which `make installcheck` starts with its directories set.
 . "$top_srcdir/t/tap.sh"
 : "${prefix:?run this test through make installcheck}"

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# The linters. Each takes its files from the checkout and runs in the copy of it.
+
+longest_file=600
+
+# each COMMAND...: runs it, in parallel, on the files named on standard input.
+each() {
+    xargs --max-procs="$jobs" --max-args=8 "$@"
+}
+
+lint_format() {
+    tracked '*.c' '*.h' '*.cc' '*.cu' | each clang-format --dry-run --Werror
+}
+
+# What needs a header that this machine lacks is built by no stage either.
+lint_c() {
+    local flags
+    # shellcheck disable=SC2016 # for make to expand
+    flags=$(make -C "$work/lint" --silent --eval='print: ; @echo $(AM_CPPFLAGS) $(MPI_CFLAGS)' print)
+    # shellcheck disable=SC2086 # several words
+    tracked '*.c' | xargs --max-procs="$jobs" -I{} clang-tidy --quiet {} -- -std=c11 -I"$work/lint" -I. $flags
+}
+
+lint_shell() {
+    tracked '*.sh' bootstrap .ci/run tools/anygpu-cc t/run-test.in | each shellcheck
+}
+
+lint_python() {
+    tracked '*.py' | xargs black --quiet --check --diff --line-length 110 &&
+        tracked '*.py' | xargs mypy --strict --cache-dir="$work/lint/mypy"
+}
+
+lint_manual() {
+    tracked '*.[17]' | xargs mandoc -T lint -W error
+}
+
+# anygpu.h is the API's reference, and stays in one piece.
+lint_length() {
+    tracked '*.c' '*.h' '*.cc' '*.cu' '*.f90*' '*.py' '*.sh' '*.awk' ':!include/anygpu.h' | xargs wc -l |
+        awk -v most=$longest_file '$1 > most && $2 != "total" { print $2 " has over " most " lines"; long = 1 }
+            END { exit long }'
+}
+
+stage_lint() {
+    local linter status=0
+    enter lint
+    cd "$work/source" || return
+    for linter in ${CI_LINTERS:-format c shell python manual length}; do
+        "lint_$linter" || { status=1 && echo "lint_$linter failed"; }
+    done
+    return $status
+}

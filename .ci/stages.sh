@@ -1,0 +1,66 @@
+# shellcheck shell=bash disable=SC2046 # lists of programs are several words
+# The stages that build and test. docs/building.md lists them.
+
+mock_only=(--without-fortran --without-mpi --without-opencl --disable-static)
+
+stage_check() {
+    in_readme_tree './bootstrap --install-deps && ./configure && make check'
+}
+
+stage_install() {
+    enter_readme_tree
+    make install
+    make installcheck
+    make uninstall
+}
+
+stage_abi() {
+    enter_readme_tree
+    make check-abi
+}
+
+# The oldest toolkit that we support. Its headers are all that the backend needs.
+stage_cuda12() {
+    local toolkit=${CI_CUDA12:-$work/cuda12-headers}
+    [[ -d $toolkit/targets || -d $toolkit/include ]] ||
+        micromamba create --quiet --yes --prefix "$toolkit" --override-channels --channel conda-forge \
+            cuda-version=12.4 cuda-cudart-dev_linux-64 cuda-nvtx-dev
+    enter cuda12 --with-cuda="$toolkit" "${mock_only[@]}" CFLAGS=-O0
+    make libanygpu.la
+}
+
+stage_valgrind() {
+    enter_readme_tree
+    make check-valgrind
+}
+
+stage_address() {
+    local flags='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+    enter address "${mock_only[@]}" CFLAGS="$flags" CXXFLAGS="$flags"
+    borrow_kernels
+    check_only $(programs %)
+}
+
+stage_thread() {
+    local flags='-O1 -g -fsanitize=thread'
+    enter thread "${mock_only[@]}" CFLAGS="$flags" CXXFLAGS="$flags"
+    borrow_kernels
+    check_only $(programs t/strain/threads%)
+}
+
+stage_coverage() {
+    enter coverage "${mock_only[@]}" CFLAGS='-O0 -g --coverage -fprofile-update=atomic'
+    borrow_kernels
+    make check-coverage
+}
+
+stage_aarch64() {
+    export TEST_WRAPPER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
+    enter aarch64 --host=aarch64-linux-gnu --without-cuda "${mock_only[@]}" CFLAGS=-O1
+    check_only $(programs t/exec/% t/mock/%)
+}
+
+stage_dist() {
+    enter dist --without-cuda
+    make distcheck DISTCHECK_CONFIGURE_FLAGS='--quiet --enable-werror --without-cuda'
+}
