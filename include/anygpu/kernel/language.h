@@ -5,6 +5,7 @@
 #include "atomics.h"
 #include "c_library.h"
 #include "conversions.h"
+#include "dynamic_programming.h"
 #include "integers.h"
 #include "maths.h"
 #include "memory_hints.h"
