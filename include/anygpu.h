@@ -233,7 +233,7 @@ anygpu_status anygpu_memory_unregister(anygpu_runtime runtime, void *pointer);
 /* Names the allocation that holds `pointer`, for reports and profilers. */
 anygpu_status anygpu_memory_set_label(anygpu_runtime runtime, const void *pointer, const char *label);
 
-/* Gives a new descriptor, which you close, for the start of a shareable allocation. */
+/* Gives a new descriptor, which you close, for the start of a shareable allocation; -1 after a failure. */
 anygpu_status anygpu_memory_export(anygpu_runtime runtime, const void *pointer, int *fd);
 
 /* Maps exported memory; `size` is what the exporter allocated. `fd` stays yours. The memory lives until
@@ -735,7 +735,7 @@ anygpu_status anygpu_multicast_get_granularity(anygpu_runtime runtime,
 anygpu_status anygpu_multicast_create(anygpu_runtime runtime, const anygpu_multicast_properties *properties,
                                       anygpu_multicast *out);
 
-/* Gives a new descriptor, which you close. */
+/* Gives a new descriptor, which you close; -1 after a failure. */
 anygpu_status anygpu_multicast_export(anygpu_multicast multicast, int *fd);
 
 /* `properties` are the creator's. `fd` stays yours. */

@@ -154,6 +154,10 @@ void anygpu__refuse_by_handle(uint64_t runtime, const struct refusal *refusal);
 anygpu_status anygpu__stream_adopt(struct device *device, void *token, int priority, anygpu_stream *out);
 anygpu_status anygpu__event_adopt(struct device *device, void *token, unsigned flags, anygpu_event *out);
 
+/* Gives a label to the backend's object, and replaces the front's own copy in *kept. */
+anygpu_status anygpu__set_label(struct runtime *runtime, enum label_target target, const void *token,
+                                const char *label, char **kept);
+
 /* Loads a kernel on a device, once. */
 anygpu_status anygpu__function_get(struct device *device, const anygpu_kernel *kernel,
                                    const struct function **out);

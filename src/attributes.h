@@ -1,0 +1,30 @@
+/* From a user's array of launch attributes to a backend's struct attributes. */
+#ifndef ANYGPU_SRC_ATTRIBUTES_H
+#define ANYGPU_SRC_ATTRIBUTES_H
+
+#include "src/object.h"
+
+enum attribute_place { ON_LAUNCH, ON_STREAM, ON_NODE };
+
+/* The events that attributes name. They are acquired, also after a failure: release those that are set. */
+struct attribute_events {
+    struct event *programmatic, *completion;
+};
+
+/* `out` and `events` come zeroed. `events` may be NULL unless the place is ON_LAUNCH. */
+anygpu_status anygpu__attributes_read(struct device *device, const anygpu_attribute *list, size_t count,
+                                      enum attribute_place place, struct attributes *out,
+                                      struct attribute_events *events);
+
+/* Checks cluster sizes against the grid and the kernel, and gives the blocks in a cluster, or 0. */
+anygpu_status anygpu__attributes_check_clusters(const struct device *device, struct launch *launch,
+                                                uint32_t *blocks);
+
+int anygpu__clamp_priority(const struct device *device, int priority);
+
+/* A y or z of 0 is 1. */
+static inline anygpu_dim3 whole_extent(anygpu_dim3 extent) {
+    return (anygpu_dim3){extent.x, extent.y ? extent.y : 1, extent.z ? extent.z : 1};
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* What the front remembers of a capture that began through it. The backend runs the capture itself. */
+#ifndef ANYGPU_SRC_CAPTURE_H
+#define ANYGPU_SRC_CAPTURE_H
+
+#include "src/object.h"
+
+/* Refuses a capturing stream, leaving the capture valid. `what` is the thing that cannot be captured. */
+anygpu_status anygpu__capture_forbid(struct stream *stream, const char *what);
+
+/* If the stream is capturing, the memory exists only in launches of the graph, so it leaves the pointer table
+ * when the capture ends. */
+anygpu_status anygpu__capture_note_allocation(struct stream *stream, const struct allocation *memory);
+
+/* For a stream that is being destroyed. */
+void anygpu__capture_abandon(struct stream *stream);
+
+#endif

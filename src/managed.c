@@ -1,0 +1,76 @@
+/* Attachment, prefetch and advice for managed memory. */
+#include "src/memory.h"
+
+static anygpu_status check_managed(struct runtime *runtime, const void *pointer, size_t size,
+                                   struct allocation *memory) {
+    TRY(anygpu__memory_look_up(runtime, pointer, memory));
+    if (memory->kind != ANYGPU_MEMORY_MANAGED)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "pointer %p is %s memory, not managed", pointer,
+                            anygpu__memory_kind_name(memory->kind));
+    size_t room = memory->size - ((const char *)pointer - memory->base);
+    if (size && size <= room) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                        "size is %zu, not from 1 to the %zu bytes that the allocation has after pointer", size,
+                        room);
+}
+
+static anygpu_status check_location(const struct runtime *runtime, int location) {
+    if (location >= ANYGPU_LOCATION_HOST && location < runtime->device_count) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_DEVICE,
+                        "location is %d, not ANYGPU_LOCATION_HOST or a device from 0 to %d", location,
+                        runtime->device_count - 1);
+}
+
+anygpu_status anygpu_managed_attach(anygpu_stream stream, void *pointer, anygpu_attachment attachment) {
+    ENTER();
+    USE(stream, it, stream);
+    if ((unsigned)attachment > ANYGPU_ATTACH_STREAM)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "attachment is %d, not an anygpu_attachment",
+                            (int)attachment);
+    struct allocation memory;
+    TRY(check_managed(it->object.runtime, pointer, 1, &memory));
+    if (memory.base != pointer)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "pointer %p is inside the allocation at %p, which can only be attached whole",
+                            pointer, (void *)memory.base);
+    return BACKEND(it, attach, it->object.token, &memory, attachment);
+}
+
+anygpu_status anygpu_managed_prefetch(anygpu_stream stream, const void *pointer, size_t size, int location) {
+    ENTER();
+    USE(stream, it, stream);
+    struct allocation memory;
+    TRY(check_managed(it->object.runtime, pointer, size, &memory));
+    TRY(check_location(it->object.runtime, location));
+    return BACKEND(it, prefetch, it->object.token, pointer, size, location);
+}
+
+anygpu_status anygpu_managed_advise(anygpu_runtime runtime, const void *pointer, size_t size,
+                                    anygpu_advice advice, int location) {
+    ENTER();
+    USE(runtime, it, runtime);
+    if (advice < ANYGPU_ADVISE_SET_READ_MOSTLY || advice > ANYGPU_ADVISE_UNSET_ACCESSED_BY)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "advice is %d, not an anygpu_advice", (int)advice);
+    struct allocation memory;
+    TRY(check_managed(it, pointer, size, &memory));
+    if (advice == ANYGPU_ADVISE_SET_PREFERRED_LOCATION || advice == ANYGPU_ADVISE_SET_ACCESSED_BY ||
+        advice == ANYGPU_ADVISE_UNSET_ACCESSED_BY)
+        TRY(check_location(it, location));
+    else
+        location = ANYGPU_LOCATION_HOST;
+    return BACKEND(it, advise, it->object.token, pointer, size, advice, location);
+}
+
+anygpu_status anygpu_managed_query(anygpu_runtime runtime, const void *pointer, size_t size,
+                                   anygpu_managed_info *info) {
+    CLEAR(info);
+    ENTER();
+    USE(runtime, it, runtime);
+    REQUIRE(info);
+    struct allocation memory;
+    TRY(check_managed(it, pointer, size, &memory));
+    anygpu_managed_info answer = {0};
+    TRY(BACKEND(it, managed_query, it->object.token, pointer, size, &answer));
+    *info = answer;
+    return ANYGPU_OK;
+}

@@ -1,0 +1,110 @@
+#include "src/capture.h"
+#include "src/memory.h"
+
+#include <stdlib.h>
+
+struct pool {
+    struct object object;
+    anygpu_memory_kind kind;
+};
+
+static anygpu_status destroy_pool(struct object *object) {
+    anygpu_status status = backend_of(object)->pool_destroy(object->token);
+    free(object);
+    return status;
+}
+
+static anygpu_status check_pool_kind(const struct device *device, anygpu_memory_kind kind) {
+    TRY(anygpu__memory_check_request(device, kind, 0));
+    if (kind == ANYGPU_MEMORY_DEVICE)
+        return anygpu__check_capability(device, ANYGPU_CAN_DEVICE_POOL, "make a pool of device memory");
+    if (kind == ANYGPU_MEMORY_PINNED)
+        return anygpu__check_capability(device, ANYGPU_CAN_PINNED_POOL, "make a pool of pinned memory");
+    return anygpu__check_capability(device, ANYGPU_CAN_MANAGED_POOL, "make a pool of managed memory");
+}
+
+anygpu_status anygpu_pool_create(anygpu_device device, anygpu_memory_kind kind,
+                                 const anygpu_pool_options *or_null, anygpu_pool *out) {
+    CLEAR(out);
+    ENTER();
+    USE(device, it, device);
+    REQUIRE(out);
+    const anygpu_pool_options options = or_null ? *or_null : (anygpu_pool_options){0};
+    REQUIRE_ZERO(options.reserved);
+    TRY(check_pool_kind(it, kind));
+    void *token = NULL;
+    TRY(BACKEND(it, pool_create, self_of(&it->object), it->index, kind, &token));
+    struct pool *pool = malloc(sizeof *pool);
+    anygpu_status status = pool ? ANYGPU_OK : anygpu__no_memory();
+    if (pool && options.release_threshold)
+        status = BACKEND(it, pool_set_threshold, token, options.release_threshold);
+    if (status != ANYGPU_OK) {
+        backend_of(&it->object)->pool_destroy(token);
+        free(pool);
+        return status;
+    }
+    *pool = (struct pool){object_on(it, token, destroy_pool), kind};
+    return anygpu__publish(&pool->object, KIND_pool, &out->bits);
+}
+
+anygpu_status anygpu_pool_destroy(anygpu_pool pool) {
+    ENTER();
+    return anygpu__destroy(pool.bits, KIND_pool);
+}
+
+anygpu_status anygpu_pool_alloc(anygpu_stream stream, anygpu_pool pool, size_t size, void **out) {
+    CLEAR(out);
+    ENTER();
+    USE(stream, it, stream);
+    USE(pool, source, pool);
+    REQUIRE(out);
+    TRY(anygpu__check_same_runtime(&it->object, &source->object, "pool"));
+    TRY(anygpu__memory_check_request(source->object.device, source->kind, size));
+    if (!size) return ANYGPU_OK;
+    struct allocation memory = anygpu__memory_request(source->object.device, source->kind, ORIGIN_POOL, size);
+    TRY(BACKEND(it, pool_alloc, it->object.token, source->object.token, &memory));
+    anygpu_status status = anygpu__capture_note_allocation(it, &memory);
+    if (status == ANYGPU_OK) status = anygpu__memory_enter(it->object.runtime, &memory);
+    if (status == ANYGPU_OK)
+        *out = memory.base;
+    else
+        backend_of(&it->object)->pool_free(it->object.token, &memory);
+    return status;
+}
+
+anygpu_status anygpu_pool_free(anygpu_stream stream, void *pointer) {
+    ENTER();
+    USE(stream, it, stream);
+    if (!pointer) return ANYGPU_OK;
+    struct runtime *runtime = it->object.runtime;
+    struct allocation memory;
+    TRY(anygpu__free_find(runtime, pointer, &memory));
+    if (memory.origin != ORIGIN_POOL)
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "pointer %p is not from a pool; use anygpu_free()",
+                            pointer);
+    TRY(anygpu__free_begin(runtime, &memory));
+    return anygpu__free_end(runtime, &memory, BACKEND(it, pool_free, it->object.token, &memory));
+}
+
+anygpu_status anygpu_pool_set_release_threshold(anygpu_pool pool, uint64_t bytes) {
+    ENTER();
+    USE(pool, it, pool);
+    return BACKEND(it, pool_set_threshold, it->object.token, bytes);
+}
+
+anygpu_status anygpu_pool_trim(anygpu_pool pool, size_t keep_bytes) {
+    ENTER();
+    USE(pool, it, pool);
+    return BACKEND(it, pool_trim, it->object.token, keep_bytes);
+}
+
+anygpu_status anygpu_pool_get_usage(anygpu_pool pool, anygpu_pool_usage *out) {
+    CLEAR(out);
+    ENTER();
+    USE(pool, it, pool);
+    REQUIRE(out);
+    anygpu_pool_usage usage = {0};
+    TRY(BACKEND(it, pool_usage, it->object.token, &usage));
+    *out = usage;
+    return ANYGPU_OK;
+}
