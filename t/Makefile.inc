@@ -2,6 +2,7 @@ check_LTLIBRARIES += t/libtap.la
 t_libtap_la_SOURCES = t/tap.c
 t_libtap_la_LDFLAGS =
 EXTRA_DIST += t/tap.sh
+noinst_SCRIPTS = t/run-test
 
 TEST_EXTENSIONS = .t .sh
 tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
@@ -9,6 +10,9 @@ T_LOG_DRIVER = $(tap_driver)
 T_LOG_COMPILER = t/run-test
 SH_LOG_DRIVER = $(tap_driver)
 SH_LOG_COMPILER = t/run-test
+
+## For a make that runs some scripts alone.
+nothing_to_build = check_PROGRAMS= check_LTLIBRARIES= check_SCRIPTS= check_DATA=
 
 ## Builds what `make check` builds, and runs nothing.
 check-build: all
