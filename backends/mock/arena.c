@@ -1,0 +1,195 @@
+#include "backends/mock/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#else
+#define VALGRIND_MAKE_MEM_NOACCESS(base, size) 0
+#define VALGRIND_MAKE_MEM_DEFINED(base, size) 0
+#endif
+
+/* There only if the program has ASan. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__attribute__((weak)) void __asan_poison_memory_region(const volatile void *base, size_t size);
+__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *base, size_t size);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+enum {
+    SPACING = 512, /* of small allocations, as the driver has it */
+    GAP = 256,     /* at least, so that one past the end is never another allocation */
+    SHARED_REGION = 1 << 20,
+    LARGEST_SHARED = SHARED_REGION / 8,
+    HUGE_REGION = 4 << 20,
+    MOST_HELD_REGIONS = 1024
+};
+#define MOST_HELD_BYTES ((size_t)16 << 30)
+
+/* One mapping. A large allocation has one to itself. */
+struct region {
+    char *base;
+    size_t size, used;
+    size_t holders; /* its spans, and the arena while that takes from it */
+    struct region *newer;
+};
+
+size_t anygpu__page_size(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static void annotate(const struct address_space *space, void *base, size_t size, bool allocated) {
+    if (!space->annotate) return;
+    if (allocated) {
+        (void)VALGRIND_MAKE_MEM_DEFINED(base, size);
+        if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(base, size);
+    } else {
+        (void)VALGRIND_MAKE_MEM_NOACCESS(base, size);
+        if (__asan_poison_memory_region) __asan_poison_memory_region(base, size);
+    }
+}
+
+/* ---- Regions ---- */
+
+static void unmap_oldest(struct address_space *space) {
+    struct region *region = space->oldest;
+    space->oldest = region->newer;
+    space->held_regions--;
+    space->held_bytes -= region->size;
+
+    space->forget(space->data, region->base, region->size);
+    annotate(space, region->base, region->size, true);
+    munmap(region->base, region->size);
+    free(region);
+}
+
+static void drop_region(struct address_space *space, struct region *region) {
+    if (--region->holders) return;
+    madvise(region->base, region->size, MADV_DONTNEED);
+    if (space->oldest)
+        space->newest->newer = region;
+    else
+        space->oldest = region;
+    space->newest = region;
+    space->held_regions++;
+    space->held_bytes += region->size;
+    while (space->oldest && (space->held_regions > MOST_HELD_REGIONS || space->held_bytes > MOST_HELD_BYTES))
+        unmap_oldest(space);
+}
+
+static void *map(size_t size) {
+    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+static void empty_reserves(struct address_space *space) {
+    while (space->reusable_count)
+        drop_region(space, space->reusable[--space->reusable_count].region);
+    while (space->oldest)
+        unmap_oldest(space);
+}
+
+/* The first page stays unused, for accesses just before the first allocation. */
+static struct region *new_region(struct address_space *space, size_t capacity) {
+    struct region *region = malloc(sizeof *region);
+    if (!region) return NULL;
+    size_t size = anygpu__page_size() + round_up(capacity, anygpu__page_size());
+
+    void *base = map(size);
+    if (base == MAP_FAILED && (space->oldest || space->reusable_count)) {
+        empty_reserves(space);
+        base = map(size);
+    }
+    if (base == MAP_FAILED) {
+        free(region);
+        return NULL;
+    }
+    /* Huge pages are far cheaper to fill and to protect. */
+    if (size >= HUGE_REGION) madvise(base, size, MADV_HUGEPAGE);
+    *region = (struct region){.base = base, .size = size, .used = anygpu__page_size()};
+    annotate(space, base, region->used, false);
+    return region;
+}
+
+/* ---- Spans ---- */
+
+static void remove_reusable(struct address_space *space, size_t index) {
+    struct span *entry = &space->reusable[index];
+    memmove(entry, entry + 1, (--space->reusable_count - index) * sizeof *entry);
+}
+
+static bool take_again(struct address_space *space, size_t alignment, struct span *span) {
+    for (size_t i = space->reusable_count; i-- > 0;) {
+        const struct span *old = &space->reusable[i];
+        if (old->arena != span->arena || old->size != span->size || (size_t)old->base % alignment) continue;
+        *span = *old;
+        remove_reusable(space, i);
+        space->forget(space->data, span->base, span->size);
+        return true;
+    }
+    return false;
+}
+
+static bool take_new(struct address_space *space, size_t alignment, struct span *span) {
+    struct arena *arena = span->arena;
+    struct region *region = arena->open;
+
+    if (span->size > LARGEST_SHARED) {
+        region = new_region(space, span->size);
+        if (!region) return false;
+    } else if (!region || round_up(region->used, alignment) + span->size > region->size) {
+        region = new_region(space, SHARED_REGION);
+        if (!region) return false;
+        anygpu__arena_close(space, arena);
+        arena->open = region;
+        region->holders++;
+    }
+    size_t offset = round_up(region->used, alignment);
+    region->used = offset + span->size;
+    region->holders++;
+    span->region = region;
+    span->base = region->base + offset;
+    return true;
+}
+
+bool anygpu__arena_take(struct address_space *space, struct arena *arena, size_t size, bool own_pages,
+                        struct span *out) {
+    size_t alignment = own_pages ? anygpu__page_size() : SPACING;
+    *out = (struct span){.size = round_up(size + GAP, alignment), .arena = arena};
+    if (!take_again(space, alignment, out) && !take_new(space, alignment, out)) return false;
+    annotate(space, out->base + size, out->size - size, false);
+    annotate(space, out->base, size, true);
+    return true;
+}
+
+/* One small allocation can keep a region alive for long, so its neighbours' pages go back at once. */
+static void release_pages(const struct span *span) {
+    size_t page = anygpu__page_size();
+    size_t skipped = round_up((size_t)span->base, page) - (size_t)span->base;
+    if (span->size >= skipped + 4 * page)
+        madvise(span->base + skipped, (span->size - skipped) / page * page, MADV_DONTNEED);
+}
+
+void anygpu__arena_give(struct address_space *space, const struct span *span) {
+    annotate(space, span->base, span->size, false);
+    if (space->reuse || span->region->holders > 1) release_pages(span);
+    if (!space->reuse) {
+        drop_region(space, span->region);
+        return;
+    }
+    if (space->reusable_count == REUSABLE_SPANS) {
+        drop_region(space, space->reusable[0].region);
+        remove_reusable(space, 0);
+    }
+    space->reusable[space->reusable_count++] = *span;
+}
+
+void anygpu__arena_close(struct address_space *space, struct arena *arena) {
+    if (arena->open) drop_region(space, arena->open);
+    arena->open = NULL;
+}
+
+void anygpu__address_space_close(struct address_space *space) {
+    empty_reserves(space);
+}

@@ -1,0 +1,153 @@
+/* Executables: a plan, of which each launch makes tasks. */
+#include "backends/mock/memory.h"
+#include "backends/mock/operations.h"
+#include "backends/mock/plan.h"
+#include "backends/mock/stream.h"
+
+#include <stdlib.h>
+
+struct mock_executable {
+    struct mock_device *device;
+    struct plan plan;
+    struct task *last_launch; /* its last task, held; or NULL */
+};
+
+anygpu_status anygpu__mock_executable_create(void *graph, void **executable) {
+    const struct mock_graph *source = graph;
+    struct plan plan;
+    LOCK(source->device->mock);
+    TRY(anygpu__admit(source->device, ANYGPU_MOCK_CALL_GRAPH));
+    TRY(anygpu__plan_create(source, &plan));
+    struct mock_executable *it = malloc(sizeof *it);
+    if (!it) {
+        anygpu__plan_destroy(&plan);
+        return anygpu__no_memory();
+    }
+    *it = (struct mock_executable){.device = source->device, .plan = plan};
+    *executable = it;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__mock_executable_destroy(void *executable) {
+    struct mock_executable *it = executable;
+    LOCK(it->device->mock);
+    anygpu__plan_destroy(&it->plan);
+    anygpu__task_drop(it->last_launch);
+    free(it);
+    return ANYGPU_OK;
+}
+
+/* ---- Changes. Queued tasks hold the old actions. ---- */
+
+static struct action **action_of(struct mock_executable *executable, const struct mock_node *node) {
+    return &executable->plan.steps[executable->plan.step_of_node[node->index]].action;
+}
+
+anygpu_status anygpu__mock_executable_set_host(void *executable, void *node, struct callback *callback) {
+    LOCK(((struct mock_executable *)executable)->device->mock);
+    return anygpu__action_set_callback(action_of(executable, node), callback);
+}
+
+anygpu_status anygpu__mock_executable_set_args(void *executable, void *node, const anygpu_arg *args,
+                                               size_t count) {
+    LOCK(((struct mock_executable *)executable)->device->mock);
+    return anygpu__action_set_args(action_of(executable, node), args, count);
+}
+
+anygpu_status anygpu__mock_executable_update(void *executable, void *graph) {
+    struct mock_executable *it = executable;
+    struct plan plan;
+    LOCK(it->device->mock);
+    TRY(anygpu__admit(it->device, ANYGPU_MOCK_CALL_GRAPH));
+    TRY(anygpu__plan_create(graph, &plan));
+    anygpu__plan_destroy(&it->plan);
+    it->plan = plan;
+    return ANYGPU_OK;
+}
+
+/* ---- Launches ---- */
+
+static bool changes_memory(const struct action *action) {
+    return action && (action->kind == ACTION_ALLOC || action->kind == ACTION_FREE);
+}
+
+/* Plays the allocations and frees through, and takes them back. */
+static anygpu_status check_memory(const struct plan *plan) {
+    anygpu_status status = ANYGPU_OK;
+    size_t played = 0;
+    for (; played < plan->step_count; played++) {
+        const struct action *action = plan->steps[played].action;
+        if (!changes_memory(action)) continue;
+        struct block *block = action->block;
+        if (block->allocated == (action->kind == ACTION_ALLOC)) {
+            status = anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                                  block->allocated ? "the graph allocates %p, which is not yet freed since its "
+                                                     "last launch"
+                                                   : "the graph frees %p, which is not allocated",
+                                  (void *)block->memory.base);
+            break;
+        }
+        block->allocated = !block->allocated;
+    }
+    while (played-- > 0) {
+        const struct action *action = plan->steps[played].action;
+        if (changes_memory(action)) action->block->allocated = action->kind == ACTION_FREE;
+    }
+    return status;
+}
+
+/* Makes a task of every step, or of none. */
+static anygpu_status make_tasks(const struct mock_executable *executable, struct mock_stream *stream,
+                                struct task **tasks, struct dependency *after) {
+    const struct plan *plan = &executable->plan;
+    TRY(anygpu__stream_next_task(stream, NULL, (struct dependency){executable->last_launch, PHASE_ENDED},
+                                 &tasks[0]));
+    for (size_t i = 1; i < plan->step_count; i++) {
+        const struct step *step = &plan->steps[i];
+        for (size_t j = 0; j < step->after_count; j++)
+            after[j] = (struct dependency){tasks[step->after[j].index], step->after[j].phase};
+        anygpu_status status = anygpu__task_create(stream, step->action, after, step->after_count, &tasks[i]);
+        if (status != ANYGPU_OK) {
+            while (i > 0)
+                anygpu__task_drop(tasks[--i]);
+            return status;
+        }
+    }
+    return ANYGPU_OK;
+}
+
+static void queue_tasks(struct mock_executable *executable, struct mock_stream *stream, struct task **tasks) {
+    size_t count = executable->plan.step_count;
+    struct task *last = tasks[count - 1];
+    for (size_t i = 0; i < count; i++)
+        anygpu__task_queue(tasks[i], tasks[0]);
+    anygpu__task_drop(executable->last_launch);
+    executable->last_launch = anygpu__task_hold(last);
+    anygpu__stream_advance(stream, last);
+    for (size_t i = 0; i < count - 1; i++)
+        anygpu__task_drop(tasks[i]);
+    stream->device->mock->counters.graph_launches++;
+    anygpu__run_submitted(last);
+    anygpu__task_drop(last);
+}
+
+anygpu_status anygpu__mock_executable_launch(void *stream, void *executable) {
+    struct mock_executable *it = executable;
+    struct mock_stream *on = stream;
+    anygpu_status fault;
+    LOCK(on->device->mock);
+    TRY(anygpu__capture_forbid_stream(on));
+    TRY(anygpu__admit_launch(on->device, &fault));
+    TRY(check_memory(&it->plan));
+
+    struct task **tasks = calloc(it->plan.step_count, sizeof(struct task *));
+    struct dependency *after = calloc(it->plan.most_links, sizeof *after);
+    anygpu_status status = tasks && after ? make_tasks(it, on, tasks, after) : anygpu__no_memory();
+    if (status == ANYGPU_OK) {
+        tasks[0]->injected_fault = fault;
+        queue_tasks(it, on, tasks);
+    }
+    free(tasks);
+    free(after);
+    return status;
+}

@@ -1,0 +1,65 @@
+/* Device faults, and the failures that a test plans. */
+#include "backends/mock/task.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void anygpu__fault(struct mock_device *device, anygpu_status status, const char *format, ...) {
+    if (device->fault != ANYGPU_OK) return;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(device->fault_text, sizeof device->fault_text, format, arguments);
+    va_end(arguments);
+    device->fault = status;
+    LIST_EACH(task, &device->mock->scheduler.kernels, task, link) {
+        if (task->device == device) anygpu__exec_cancel(task->run);
+    }
+}
+
+anygpu_status anygpu__fault_seen(const struct mock_device *device) {
+    if (!device->fault_seen) return ANYGPU_OK;
+    return anygpu__fail(device->fault, "device %d has faulted: %s", device->index, device->fault_text);
+}
+
+anygpu_status anygpu__fault_meet(struct mock_device *device) {
+    device->fault_seen = device->fault != ANYGPU_OK;
+    return anygpu__fault_seen(device);
+}
+
+static bool is_due(struct planned_failure *plan) {
+    return plan->calls_left != 0 && --plan->calls_left == 0;
+}
+
+/* Counts a call, and returns the status that it is to fail with, or ANYGPU_OK. */
+static anygpu_status count_call(struct mock *mock, anygpu_mock_call call) {
+    struct planned_failure *any = &mock->options.failures[ANYGPU_MOCK_CALL_ANY];
+    struct planned_failure *own = &mock->options.failures[call];
+    anygpu_status status = is_due(any) ? any->status : ANYGPU_OK;
+    if (is_due(own)) status = own->status;
+    if (status != ANYGPU_OK) mock->counters.injected_failures++;
+    return status;
+}
+
+static anygpu_status inject(struct mock_device *device, anygpu_mock_call call, anygpu_status status) {
+    if (status == ANYGPU_OK) return status;
+    if (!anygpu__is_fault(status))
+        return anygpu__fail(status, "%s (injected, in a call of the kind \"%s\")", anygpu__status_text(status),
+                            anygpu__call_kind_name(call));
+    anygpu__fault(device, status, "injected in %s", anygpu__call_name());
+    return anygpu__fault_meet(device);
+}
+
+anygpu_status anygpu__admit(struct mock_device *device, anygpu_mock_call call) {
+    TRY(anygpu__fault_seen(device));
+    return inject(device, call, count_call(device->mock, call));
+}
+
+anygpu_status anygpu__admit_launch(struct mock_device *device, anygpu_status *fault) {
+    *fault = ANYGPU_OK;
+    TRY(anygpu__fault_seen(device));
+    anygpu_status status = count_call(device->mock, ANYGPU_MOCK_CALL_LAUNCH);
+    if (!anygpu__is_fault(status) || status == ANYGPU_ERROR_DEVICE_LOST)
+        return inject(device, ANYGPU_MOCK_CALL_LAUNCH, status);
+    *fault = status;
+    return ANYGPU_OK;
+}

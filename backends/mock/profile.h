@@ -1,0 +1,31 @@
+/* What a mock device claims to be: a named profile, and limits set over it. */
+#ifndef ANYGPU_MOCK_PROFILE_H
+#define ANYGPU_MOCK_PROFILE_H
+
+#include "src/backend.h"
+
+enum { MOCK_MAX_DEVICES = 16, MOCK_PRIORITIES = 16 };
+#define MOCK_MOST_BYTES ((uint64_t)1 << 46)
+
+struct profile {
+    anygpu_device_properties properties;
+    bool dependent_launch;
+    uint32_t peer_group; /* devices can be peers if they have the same one */
+};
+
+/* The profile that a device has unless told otherwise. */
+void anygpu__profile_default(struct profile *profile);
+anygpu_status anygpu__profile_load(struct profile *profile, const char *name);
+
+/* The keys of the limits, from 0; NULL past the last. */
+const char *anygpu__profile_key(size_t index);
+anygpu_status anygpu__profile_set(struct profile *profile, size_t index, const struct spec_option *option);
+
+/* Settles what follows from the limits and from the device's index, and describes the result. */
+void anygpu__profile_finish(struct profile *profile, int index, struct device_description *out);
+
+/* How many blocks fit on one multiprocessor. `shared_bytes` is static and dynamic together. */
+uint32_t anygpu__profile_occupancy(const anygpu_device_properties *device, uint32_t block_threads,
+                                   uint64_t shared_bytes);
+
+#endif

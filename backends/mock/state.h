@@ -1,0 +1,126 @@
+/* A mock runtime and its devices. One lock guards all that belongs to a runtime, and every private function
+ * of the mock needs it held unless it says otherwise. */
+#ifndef ANYGPU_MOCK_STATE_H
+#define ANYGPU_MOCK_STATE_H
+
+#include "backends/mock/arena.h"
+#include "backends/mock/check/check.h"
+#include "backends/mock/list.h"
+#include "backends/mock/options.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { FAULT_TEXT_SIZE = 640 };
+
+/* Memory of which there is only so much. */
+struct budget {
+    uint64_t used, total;
+};
+
+struct mock_device {
+    struct mock *mock;
+    int index;
+    struct device_description description;
+    uint32_t peer_group;
+    uint32_t peers; /* bit N: access to device N is enabled */
+    struct budget memory;
+    struct arena arenas[ANYGPU_MEMORY_MANAGED + 1]; /* by kind */
+    struct variables *variables;
+
+    /* Streams, destroyed ones too, with work that no sync has covered. A free has waited for the second. */
+    struct list busy_streams, drained_streams;
+
+    /* Work is skipped from the fault on, but calls fail only once a sync or a query has met it. */
+    anygpu_status fault;
+    bool fault_seen;
+    char fault_text[FAULT_TEXT_SIZE];
+};
+
+struct service {
+    pthread_t thread;
+    pthread_cond_t wake;
+    bool started;
+    bool asleep; /* with no timer */
+};
+
+/* A task is in at most one of these lists. */
+struct scheduler {
+    struct list deferred;               /* the schedule does not let them start yet */
+    struct list ready[MOCK_PRIORITIES]; /* most urgent first */
+    struct list chores;                 /* copies, fills and stand-ins, for any thread to run */
+    struct list callbacks;              /* the first is the one that runs */
+    struct list kernels;                /* with the executor */
+    size_t ready_count, unended;
+    size_t computing; /* chores, and kernels that have not begun to spin */
+    size_t waiters;   /* the program's threads that are in a wait, where they run chores */
+    uint64_t random;
+    uint64_t last_submission, deferred_since, callback_since, last_end; /* times */
+    pthread_cond_t changed;
+    atomic_uint changes; /* for waiters that spin before they sleep */
+    struct service helper, caller;
+    bool closing;
+};
+
+struct mock {
+    pthread_mutex_t lock;
+    struct options options;
+    struct scheduler scheduler;
+    struct exec_pool *executor;
+    struct checker *checker; /* NULL with checks off */
+    struct trace *trace;     /* or NULL */
+    anygpu_mock_counters counters;
+    struct action *dead_actions; /* their callbacks are dropped as soon as the lock is given up */
+
+    struct address_space space;
+    struct budget host_memory;
+    struct list blocks;
+    void *managed_blocks;     /* a tsearch() tree, by address */
+    struct list shrinkable;   /* pools that hold more than they use */
+    struct list captures, functions;
+    void *stand_ins; /* a tsearch() tree, by name */
+    uint64_t last_stream, last_capture;
+
+    pthread_rwlock_t team_lock; /* for the next alone, which kernels read */
+    struct list team_views;
+
+    int device_count;
+    struct mock_device devices[MOCK_MAX_DEVICES];
+};
+
+static inline struct mock *anygpu__lock(struct mock *mock) {
+    pthread_mutex_lock(&mock->lock);
+    return mock;
+}
+
+/* May run the `release` of callbacks, after it has unlocked. */
+void anygpu__unlock(struct mock *mock);
+
+static inline void anygpu__unlock_variable(struct mock **mock) {
+    anygpu__unlock(*mock);
+}
+
+/* Holds the lock until the scope ends. */
+#define LOCK(owner)                                                                                          \
+    __attribute__((cleanup(anygpu__unlock_variable), unused)) struct mock *locked_ = anygpu__lock(owner)
+
+/* Monotonic nanoseconds. Needs no lock. */
+uint64_t anygpu__now(void);
+
+/* ---- Faults and injected failures ---- */
+
+/* Faults the device, unless it has faulted before, and cancels its kernels. */
+void anygpu__fault(struct mock_device *device, anygpu_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Fails with the device's fault if the program has met it before. */
+anygpu_status anygpu__fault_seen(const struct mock_device *device);
+/* Fails with it if there is one: for calls that wait for the device or ask about it. */
+anygpu_status anygpu__fault_meet(struct mock_device *device);
+
+/* Begins a call that has passed its checks: fails it after a fault, or if its failure was planned. */
+anygpu_status anygpu__admit(struct mock_device *device, anygpu_mock_call call);
+/* The same for a launch, which is admitted with a planned fault in *fault; else that is ANYGPU_OK. */
+anygpu_status anygpu__admit_launch(struct mock_device *device, anygpu_status *fault);
+
+#endif

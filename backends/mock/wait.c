@@ -1,0 +1,282 @@
+/* Threads that wait for tasks: the program's, and the mock's own two. */
+#include "backends/mock/stream.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+#define SECOND UINT64_C(1000000000)
+#define SPIN_NS UINT64_C(50000) /* about what it costs to sleep and be woken */
+#define TICK_NS (SECOND / 40)
+#define DEADLOCK_POLL_NS (SECOND / 10)
+#define FOREVER UINT64_MAX
+
+enum {
+    MOST_IDLES = 20,     /* a program that never pauses has its work deferred for this many idle times */
+    MOST_UNENDED = 16384 /* beyond this a submission helps, as a full queue blocks on a GPU */
+};
+
+uint64_t anygpu__now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+/* May return early. */
+static void sleep_until(struct mock *mock, pthread_cond_t *wake, uint64_t time) {
+    struct timespec deadline = {(time_t)(time / SECOND), (long)(time % SECOND)};
+    if (mock->dead_actions) {
+        anygpu__unlock(mock);
+        anygpu__lock(mock);
+    } else if (time == FOREVER) {
+        pthread_cond_wait(wake, &mock->lock);
+    } else {
+        pthread_cond_timedwait(wake, &mock->lock, &deadline);
+    }
+}
+
+/* ---- The mock's threads ---- */
+
+static uint64_t end_of_deferral(const struct mock *mock) {
+    const struct scheduler *scheduler = &mock->scheduler;
+    uint64_t idle = mock->options.idle_ns;
+    if (!idle || !scheduler->deferred.first) return FOREVER;
+    uint64_t latest = scheduler->deferred_since + MOST_IDLES * idle;
+    uint64_t quiet = (scheduler->waiters ? anygpu__now() : scheduler->last_submission) + idle;
+    return quiet < latest ? quiet : latest;
+}
+
+static void *help(void *data) {
+    struct mock *mock = data;
+    struct scheduler *scheduler = &mock->scheduler;
+    LOCK(mock);
+    while (!scheduler->closing) {
+        uint64_t due = end_of_deferral(mock);
+        if (scheduler->chores.first && !scheduler->waiters) {
+            anygpu__run_chore(mock);
+        } else if (due <= anygpu__now()) {
+            anygpu__need_all(mock);
+            anygpu__dispatch(mock);
+        } else {
+            scheduler->helper.asleep = due == FOREVER;
+            sleep_until(mock, &scheduler->helper.wake, due);
+            scheduler->helper.asleep = false;
+        }
+    }
+    return NULL;
+}
+
+/* One thread runs all callbacks, as in the driver. */
+static void *call(void *data) {
+    struct mock *mock = data;
+    LOCK(mock);
+    while (!mock->scheduler.closing) {
+        if (mock->scheduler.callbacks.first)
+            anygpu__run_callback(mock);
+        else
+            sleep_until(mock, &mock->scheduler.caller.wake, FOREVER);
+    }
+    return NULL;
+}
+
+/* Signals for the process are left to the program's threads. */
+static anygpu_status start_service(struct mock *mock, struct service *service, void *(*body)(void *)) {
+    static const int own_faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
+    if (service->started) return ANYGPU_OK;
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof own_faults / sizeof *own_faults; i++)
+        sigdelset(&blocked, own_faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int error = pthread_create(&service->thread, NULL, body, mock);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    service->started = error == 0;
+    return error ? anygpu__fail_system(error, "cannot start a thread") : ANYGPU_OK;
+}
+
+anygpu_status anygpu__start_helper(struct mock *mock) {
+    return start_service(mock, &mock->scheduler.helper, help);
+}
+
+anygpu_status anygpu__start_caller(struct mock *mock) {
+    return start_service(mock, &mock->scheduler.caller, call);
+}
+
+void anygpu__wake_helper(struct mock *mock) {
+    pthread_cond_signal(&mock->scheduler.helper.wake);
+}
+
+void anygpu__scheduler_init(struct mock *mock) {
+    struct scheduler *scheduler = &mock->scheduler;
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&scheduler->changed, &monotonic);
+    pthread_cond_init(&scheduler->helper.wake, &monotonic);
+    pthread_cond_init(&scheduler->caller.wake, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    scheduler->random = mock->options.seed;
+}
+
+static void stop_service(struct service *service) {
+    pthread_cond_signal(&service->wake);
+    if (service->started) pthread_join(service->thread, NULL);
+    pthread_cond_destroy(&service->wake);
+}
+
+void anygpu__scheduler_stop(struct mock *mock) {
+    anygpu__lock(mock);
+    mock->scheduler.closing = true;
+    anygpu__unlock(mock);
+    stop_service(&mock->scheduler.helper);
+    stop_service(&mock->scheduler.caller);
+    pthread_cond_destroy(&mock->scheduler.changed);
+}
+
+/* ---- The program's threads ---- */
+
+void anygpu__announce(struct mock *mock) {
+    if (!mock->scheduler.waiters) return;
+    atomic_fetch_add_explicit(&mock->scheduler.changes, 1, memory_order_relaxed);
+    pthread_cond_broadcast(&mock->scheduler.changed);
+}
+
+static void begin_waiting(struct mock *mock) {
+    mock->scheduler.waiters++;
+    anygpu__dispatch(mock);
+}
+
+static void end_waiting(struct mock *mock) {
+    struct scheduler *scheduler = &mock->scheduler;
+    scheduler->waiters--;
+    if (scheduler->deferred.first) scheduler->last_submission = anygpu__now();
+    anygpu__dispatch(mock);
+}
+
+/* Runs a chore, or else waits a little for something to change. */
+static void pass_time(struct mock *mock) {
+    struct scheduler *scheduler = &mock->scheduler;
+    if (scheduler->chores.first) {
+        anygpu__run_chore(mock);
+        return;
+    }
+    unsigned seen = scheduler->changes;
+    uint64_t start = anygpu__now();
+    anygpu__unlock(mock);
+    while (scheduler->changes == seen && anygpu__now() - start < SPIN_NS)
+        sched_yield();
+    anygpu__lock(mock);
+    if (scheduler->changes == seen) sleep_until(mock, &scheduler->changed, start + TICK_NS);
+    anygpu__dispatch(mock);
+}
+
+/* With idle off all work counts, so that none goes on behind the program's back. Otherwise other threads'
+ * work must not hold this one up. */
+static void settle(const struct task *task) {
+    struct mock *mock = task->device->mock;
+    begin_waiting(mock);
+    while (mock->options.idle_ns ? task->phase != PHASE_ENDED && task->stream->computing
+                                 : anygpu__is_active(mock))
+        pass_time(mock);
+    end_waiting(mock);
+}
+
+void anygpu__run_submitted(struct task *task) {
+    struct mock *mock = task->device->mock;
+    struct scheduler *scheduler = &mock->scheduler;
+    if (mock->options.schedule == SCHEDULE_RANDOM && scheduler->deferred.first &&
+        anygpu__random(mock) % 4 == 0) {
+        struct list_link *link = anygpu__random(mock) % 2 ? scheduler->deferred.first : scheduler->deferred.last;
+        anygpu__need(LIST_ITEM(link, task, link));
+    }
+    if (scheduler->unended > MOST_UNENDED) anygpu__need(task);
+    settle(task);
+}
+
+/* Work that has come to a stop may be waiting, through memory, for work that is deferred. */
+static bool free_deferred(struct mock *mock) {
+    if (!mock->scheduler.deferred.first || anygpu__is_active(mock)) return false;
+    anygpu__need_all(mock);
+    anygpu__dispatch(mock);
+    return true;
+}
+
+void anygpu__run_towards(struct task *task) {
+    anygpu__need(task);
+    settle(task);
+    if (task->phase != PHASE_ENDED && free_deferred(task->device->mock)) settle(task);
+}
+
+/* ---- Deadlocks ---- */
+
+/* A running task that `task` cannot get past. */
+static struct task *find_obstacle(struct task *task) {
+    for (size_t i = 0; i < task->edge_count;) {
+        struct task *earlier = task->edges[i++].earlier;
+        if (!earlier) continue;
+        task = earlier;
+        i = 0;
+    }
+    bool is_callback = task->action && task->action->kind == ACTION_CALLBACK;
+    return is_callback ? LIST_FIRST(&task->device->mock->scheduler.callbacks, task, link) : task;
+}
+
+static anygpu_status give_up(const struct task *stuck, const struct exec_fault *where, const char *why) {
+    const char *label = stuck->stream->label;
+    anygpu_status status =
+        anygpu__fail(ANYGPU_ERROR_TIMEOUT, "deadlock: this thread waits for %s%s on stream %llu%s%s%s, %s",
+                     where ? "kernel " : "a callback", where ? stuck->action->name : "",
+                     (unsigned long long)stuck->stream->number, label ? " (" : "", label ? label : "",
+                     label ? ")" : "", why);
+    anygpu__check_deadlock(stuck->op, where);
+    return status;
+}
+
+/* A kernel is ended, as by a GPU's watchdog. A callback goes on if the program lets it. */
+static anygpu_status check_deadlock(struct task *target, uint64_t waited) {
+    struct mock *mock = target->device->mock;
+    uint64_t limit = mock->options.timeout_ns;
+    if (!limit || anygpu__is_active(mock)) return ANYGPU_OK;
+    struct task *stuck = find_obstacle(target);
+    if (!stuck) return ANYGPU_OK;
+    if (!stuck->run) {
+        if (!anygpu__check_callback_stuck(stuck->op)) return ANYGPU_OK;
+        return give_up(stuck, NULL, "which waits for something that only this thread can give");
+    }
+
+    struct exec_fault where;
+    LIST_EACH(kernel, &mock->scheduler.kernels, task, link) {
+        if (waited < limit || anygpu__exec_stalled_ns(kernel->run, NULL) < limit) return ANYGPU_OK;
+    }
+    if (!anygpu__exec_stalled_ns(stuck->run, &where)) return ANYGPU_OK;
+    char why[sizeof where.text + 96];
+    (void)snprintf(why, sizeof why, "which has made no progress for %llu ms (the option timeout): %s",
+                   (unsigned long long)(limit / (SECOND / 1000)), where.text);
+    anygpu__fault(stuck->device, ANYGPU_ERROR_LAUNCH_FAILED, "kernel %s was ended, %s", stuck->action->name,
+                  why);
+    return give_up(stuck, &where, why);
+}
+
+anygpu_status anygpu__await(struct dependency target) {
+    struct task *task = target.task;
+    if (!task || task->phase >= target.phase) return ANYGPU_OK;
+    struct mock *mock = task->device->mock;
+    anygpu_status status = ANYGPU_OK;
+    uint64_t start = anygpu__now(), polled = start;
+
+    anygpu__need(task);
+    begin_waiting(mock);
+    while (task->phase < target.phase && status == ANYGPU_OK) {
+        if (free_deferred(mock)) continue;
+        uint64_t now = anygpu__now();
+        if (now - polled >= DEADLOCK_POLL_NS) {
+            status = check_deadlock(task, now - start);
+            polled = anygpu__now();
+        } else {
+            pass_time(mock);
+        }
+    }
+    end_waiting(mock);
+    return status;
+}
