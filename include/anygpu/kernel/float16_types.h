@@ -174,3 +174,18 @@ ANYGPU_INLINE ANYGPU_PAIR ANYGPU_NAME(__highs2, 2)(ANYGPU_PAIR a, ANYGPU_PAIR b)
 ANYGPU_INLINE ANYGPU_PAIR __lowhigh2highlow(ANYGPU_PAIR a) {
     return {a.y, a.x};
 }
+
+/* Between lanes. */
+#define ANYGPU_SHUFFLE(name, function, Operand, Type)                                                        \
+    ANYGPU_INLINE Type name(unsigned mask, Type value, Operand operand, int width = warpSize) {              \
+        return anygpu::function(mask, value, operand, width);                                                \
+    }
+#define ANYGPU_SHUFFLES(Type)                                                                                \
+    ANYGPU_SHUFFLE(__shfl_sync, shuffle, int, Type)                                                          \
+    ANYGPU_SHUFFLE(__shfl_up_sync, shuffle_up, unsigned, Type)                                               \
+    ANYGPU_SHUFFLE(__shfl_down_sync, shuffle_down, unsigned, Type)                                           \
+    ANYGPU_SHUFFLE(__shfl_xor_sync, shuffle_xor, int, Type)
+ANYGPU_SHUFFLES(ANYGPU_ONE)
+ANYGPU_SHUFFLES(ANYGPU_PAIR)
+#undef ANYGPU_SHUFFLES
+#undef ANYGPU_SHUFFLE

@@ -3,11 +3,11 @@
  * `team` points into the team's mapping of a multicast object. Only these functions may use it.
  *
  *   void anygpu_multicast_store(T *team, T value)       stores to every replica
- *   void anygpu_multicast_reduce_OP(T *team, T value)   combines into every replica; OP: sum min max and or
- * xor T    anygpu_multicast_load_OP(const T *team)        combines the replicas' values; the same OPs void
- * anygpu_multicast_fence()                       orders this thread's accesses through the team's pointer and
- * any other, for the whole system
+ *   void anygpu_multicast_reduce_OP(T *team, T value)   combines the value into every replica
+ *   T    anygpu_multicast_load_OP(const T *team)        combines the replicas' values
+ *   void anygpu_multicast_fence()                       a system fence that covers `team` too
  *
+ * OP is sum, min, max, and, or or xor.
  * T is a signed or unsigned integer of 32 or 64 bits; for the store and the sums, also float or double.
  * Each access to a replica is a relaxed atomic. The order in which a sum is taken is not defined.
  * On a GPU older than sm_90 the functions trap. */
