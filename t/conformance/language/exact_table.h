@@ -67,13 +67,16 @@ EXACT(__int2double_rn(i)) EXACT(__uint2double_rn(u))
     ROUNDINGS(prefix##add, (a, b)) ROUNDINGS(prefix##sub, (a, b)) ROUNDINGS(prefix##mul, (a, b)) \
     ROUNDINGS(prefix##div, (a, b)) ROUNDINGS(prefix##rcp, (a)) ROUNDINGS(prefix##sqrt, (a))
 ROUNDED(__f, x, y) ROUNDED(__d, dx, dy)
-ROUNDINGS(__fmaf, (x, y, z)) ROUNDINGS(__fmaf_ieee, (x, y, z)) ROUNDINGS(__fma, (dx, dy, dz))
+ROUNDINGS(__fmaf, (x, y, z)) ROUNDINGS(__fmaf_ieee, (x, y, z))
+EXACT(__fma_rz(dx, dy, dz)) EXACT(__fma_ru(dx, dy, dz)) EXACT(__fma_rd(dx, dy, dz))
+/* Adding zero hides the sign of a zero, which Valgrind's fma instruction gets wrong. */
+EXACT(__fma_rn(dx, dy, dz) + 0.0) EXACT(fma(dx, dy, dz) + 0.0)
 EXACT(__fadd_rn(__fmul_rn(x, y), z)) EXACT(__frsqrt_rn(x)) EXACT(__saturatef(x))
 #define UNARY(name) EXACT(name##f(x)) EXACT(name(dx))
 #define BINARY(name) EXACT(name##f(x, y)) EXACT(name(dx, dy))
 UNARY(fabs) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint) UNARY(nearbyint) UNARY(sqrt) UNARY(logb)
 BINARY(fmod) BINARY(remainder) BINARY(copysign) BINARY(nextafter) BINARY(fdim)
-EXACT(x / y) EXACT(abs(x)) EXACT(abs(dx)) EXACT(fmaf(x, y, z)) EXACT(fma(dx, dy, dz))
+EXACT(x / y) EXACT(abs(x)) EXACT(abs(dx)) EXACT(fmaf(x, y, z))
 EXACT(ldexpf(x, j % 300)) EXACT(scalbn(dx, j % 2200))
 EXACT(!!isnan(x)) EXACT(!!isinf(dx)) EXACT(!!isfinite(x)) EXACT(!!signbit(dx))
 

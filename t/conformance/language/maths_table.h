@@ -7,12 +7,12 @@
  * that is larger: some functions are not relatively accurate near their zeros. */
 
 /* clang-format off */
-#define BOTH(name, operands, reference, low, high, ulps, floor) \
+#define OVERLOADS(name, operands, reference, low, high, ulps, floor) \
     NEAR(float, name##f operands, reference, low, high, ulps, floor) \
     NEAR(float, name operands, reference, low, high, ulps, floor) \
     NEAR(double, name operands, reference, low, high, ulps, floor)
-#define PLAIN(name, low, high) BOTH(name, (x), name(x), low, high, 4, 0)
-#define SPECIAL(name, reference, low, high, floor) BOTH(name, (x), reference, low, high, 16, floor)
+#define PLAIN(name, low, high) OVERLOADS(name, (x), name(x), low, high, 4, 0)
+#define SPECIAL(name, reference, low, high, floor) OVERLOADS(name, (x), reference, low, high, 16, floor)
 
 /* The C library */
 PLAIN(sin, -100, 100) PLAIN(cos, -100, 100) PLAIN(tan, -100, 100)
@@ -22,17 +22,17 @@ PLAIN(asinh, -50, 50) PLAIN(acosh, 1, 50) PLAIN(atanh, -0.99, 0.99)
 PLAIN(exp, -60, 60) PLAIN(exp2, -100, 100) PLAIN(exp10, -30, 30) PLAIN(expm1, -2, 2)
 PLAIN(log, 0.01, 100) PLAIN(log2, 0.01, 100) PLAIN(log10, 0.01, 100) PLAIN(log1p, -0.9, 2)
 PLAIN(cbrt, -100, 100) PLAIN(erf, -4, 4)
-BOTH(pow, (x, y), pow(x, y), 0.1, 12, 4, 0)
-BOTH(atan2, (x, y), atan2(x, y), -5, 5, 4, 0)
-BOTH(hypot, (x, y), hypot(x, y), -50, 50, 4, 0)
+OVERLOADS(pow, (x, y), pow(x, y), 0.1, 12, 4, 0)
+OVERLOADS(atan2, (x, y), atan2(x, y), -5, 5, 4, 0)
+OVERLOADS(hypot, (x, y), hypot(x, y), -50, 50, 4, 0)
 SPECIAL(erfc, erfc(x), -3, 8, 0) SPECIAL(tgamma, tgamma(x), 0.1, 25, 0) SPECIAL(lgamma, lgamma(x), 0.1, 50, 1)
 SPECIAL(j0, j0(x), -7, 7, 1) SPECIAL(j1, j1(x), -7, 7, 1) SPECIAL(y0, y0(x), 0.1, 7, 1) SPECIAL(y1, y1(x), 0.1, 7, 1)
 
 /* CUDA's additions */
-BOTH(rsqrt, (x), 1 / sqrt(x), 0.01, 100, 4, 0)
-BOTH(rcbrt, (x), 1 / cbrt(x), 0.01, 100, 4, 0)
-BOTH(sinpi, (x), sin(M_PI * remainder(x, 2)), -100, 100, 4, 1)
-BOTH(cospi, (x), cos(M_PI * remainder(x, 2)), -100, 100, 4, 1)
+OVERLOADS(rsqrt, (x), 1 / sqrt(x), 0.01, 100, 4, 0)
+OVERLOADS(rcbrt, (x), 1 / cbrt(x), 0.01, 100, 4, 0)
+OVERLOADS(sinpi, (x), sin(M_PI * remainder(x, 2)), -100, 100, 4, 1)
+OVERLOADS(cospi, (x), cos(M_PI * remainder(x, 2)), -100, 100, 4, 1)
 #define LENGTH(name, operands, reference) \
     NEAR(float, name##f operands, reference, 0.1, 50, 4, 0) NEAR(double, name operands, reference, 0.1, 50, 4, 0)
 LENGTH(rhypot, (x, y), 1 / hypot(x, y))
@@ -49,7 +49,7 @@ SPECIAL(cyl_bessel_i0, modified_bessel(0, x), -4, 4, 1) SPECIAL(cyl_bessel_i1, m
     NEAR(Type, (sincospi##f(x, &real, &other), real - 2 * other), sin(M_PI * x) - 2 * cos(M_PI * x), -1, 1, 8, 1) \
     NEAR(Type, (other = modf##f(x, &real), real - other), 2 * trunc(x) - x, -9, 9, 1, 1) \
     NEAR(Type, (real = frexp##f(x, &whole), real * whole), ldexp(x, -ilogb(x) - 1) * (ilogb(x) + 1), 1, 99, 1, 0) \
-    NEAR(Type, (real = remquo##f(x, 2, &whole), real + whole), x - rint(x / 2), -14, 14, 1, 1)
+    NEAR(Type, (real = remquo##f(x, Type(2), &whole), real + whole), x - rint(x / 2), -14, 14, 1, 1)
 STORED(float, f) STORED(double, )
 
 /* The fast intrinsics */
