@@ -4,7 +4,7 @@
 
 struct driver bare;
 
-static void *find(const char *name, int version) {
+void *bare_find(const char *name, int version) {
     void *address = NULL, *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     PFN_cuGetProcAddress_v12000 get_address =
         __extension__(PFN_cuGetProcAddress_v12000) dlsym(library, "cuGetProcAddress_v2");
@@ -13,7 +13,6 @@ static void *find(const char *name, int version) {
 }
 
 void bare_load(void) {
-#define FIND(feature, name, version)                                                                         \
-    bare.name = __extension__(PFN_cu##name##_v##version) find("cu" #name, version);
+#define FIND(feature, name, version) bare.name = BARE_ENTRY(name, version);
     DRIVER_ENTRIES(FIND)
 }
