@@ -79,7 +79,7 @@ static void with_another_context(void) {
     CUcontext other;
     CUstream stream;
     anygpu_stream wrapped;
-    must_natively(BARE_ENTRY(CtxCreate, 12050)(&other, NULL, 0, 0));
+    must_natively(BARE_ENTRY(CtxCreate, 3020)(&other, 0, 0));
     must_natively(bare.StreamCreateWithPriority(&stream, 0, 0));
     refuses(anygpu_cuda_wrap_stream(gpu.device, stream, ANYGPU_CUDA_ADOPT, &wrapped),
             ANYGPU_ERROR_INVALID_VALUE, "primary context", "a stream of another context is refused");
@@ -161,8 +161,8 @@ static void lends_objects(void) {
     LAUNCH(add, 1, 1, value, 1);
     must_natively(cudaMemsetAsync(value, 0, sizeof(int), stream));
     LAUNCH(add, 1, 1, value, 2);
-    must_natively(bare.LaunchKernelEx(&config, native_function(ANYGPU_KERNEL(add)),
-                                      (void *[]){&value, &amount}, NULL));
+    must_natively(
+        bare.LaunchKernelEx(&config, native_function(ANYGPU_KERNEL(add)), (void *[]){&value, &amount}, NULL));
     must_natively(cudaEventRecord(native_event(end), stream));
     is_int(read_int(value), 6, "native work takes its turn on our stream, with our kernel and memory");
     succeeds(anygpu_event_elapsed(start, end, &milliseconds), "a native record of our event counts");
