@@ -536,7 +536,7 @@ anygpu_status anygpu_kernel_get_properties(anygpu_device device, const anygpu_ke
 anygpu_status anygpu_occupancy_blocks(anygpu_device device, const anygpu_kernel *kernel,
                                       uint32_t block_threads, size_t shared_bytes, uint32_t *blocks);
 
-/* The largest block size that keeps the most threads resident. */
+/* The largest block size that keeps the most threads resident; 0 if no block fits. */
 anygpu_status anygpu_occupancy_block_size(anygpu_device device, const anygpu_kernel *kernel,
                                           size_t shared_bytes, uint32_t *block_threads);
 
@@ -717,6 +717,8 @@ anygpu_status anygpu_capture_query(anygpu_stream stream, anygpu_capture_state *s
 
 /* Bits of anygpu_multicast_properties.handle_types. */
 enum { ANYGPU_HANDLE_FD = 1 << 0 };
+
+#define ANYGPU_MAX_TEAM 1024 /* devices in a team; a backend may take fewer */
 
 typedef struct anygpu_multicast_properties {
     uint32_t device_count; /* of the whole team, in all processes */

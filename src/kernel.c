@@ -1,0 +1,183 @@
+/* Loading kernels and variables on a device. */
+#include "src/kernel.h"
+
+#include "src/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A device's kernels by their number. Launches read it with no lock, so an outgrown one is kept. */
+struct kernel_index {
+    struct kernel_index *outgrown;
+    size_t capacity;
+    struct loaded_kernel *_Atomic kernels[];
+};
+
+anygpu_status anygpu__check_descriptor(uint32_t magic, uint32_t wanted, uint32_t version,
+                                       const char *parameter) {
+    if (magic != wanted)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is not the descriptor of an exported %s", parameter,
+                            parameter);
+    if (version > ANYGPU_OBJECT_VERSION)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_IMAGE,
+                            "the %s's object has format %u, and this library reads up to %u; use a newer one",
+                            parameter, version, ANYGPU_OBJECT_VERSION);
+    return ANYGPU_OK;
+}
+
+static uint64_t number_of(const anygpu_kernel *kernel) {
+    static _Atomic uint64_t last;
+    uint64_t number = __atomic_load_n(kernel->number, __ATOMIC_RELAXED);
+    if (number) return number;
+    uint64_t fresh = ++last;
+    bool first =
+        __atomic_compare_exchange_n(kernel->number, &number, fresh, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return first ? fresh : number;
+}
+
+/* With the device's lock held. NULL if memory has run out. */
+static struct loaded_kernel *_Atomic *place_in_index(struct device *device, uint64_t number) {
+    struct kernel_index *old = device->kernels;
+    if (old && number < old->capacity) return &old->kernels[number];
+    size_t capacity = 2 * number + 16;
+    struct kernel_index *index = calloc(1, sizeof *index + capacity * sizeof *index->kernels);
+    if (!index) return NULL;
+    index->outgrown = old;
+    index->capacity = capacity;
+    for (size_t i = 0; old && i < old->capacity; i++) index->kernels[i] = old->kernels[i];
+    device->kernels = index;
+    return &index->kernels[number];
+}
+
+void anygpu__functions_free(struct device *device) {
+    struct kernel_index *index = device->kernels;
+    for (size_t i = 0; index && i < index->capacity; i++) free(index->kernels[i]);
+    for (struct kernel_index *outgrown; index; index = outgrown) {
+        outgrown = index->outgrown;
+        free(index);
+    }
+}
+
+static size_t room_after(size_t limit, size_t used) {
+    return limit > used ? limit - used : 0;
+}
+
+static anygpu_status load_once(struct device *device, const anygpu_kernel *kernel, struct kernel_use *use) {
+    LOCK(&device->kernel_lock);
+    struct loaded_kernel *_Atomic *place = use->module
+                                               ? &((struct module_kernel *)kernel)->on_device[device->index]
+                                               : place_in_index(device, number_of(kernel));
+    if (!place) return anygpu__no_memory();
+    if ((use->kernel = *place)) return ANYGPU_OK;
+
+    size_t name_size = strlen(kernel->name) + 1;
+    struct loaded_kernel *loaded = calloc(1, sizeof *loaded + name_size);
+    if (!loaded) return anygpu__no_memory();
+    loaded->function = (struct function){.name = memcpy(loaded->name, kernel->name, name_size),
+                                         .kernel = use->module ? NULL : kernel,
+                                         .module = use->module ? use->module->token : NULL,
+                                         .device = device->index,
+                                         .parameter_count = -1};
+    anygpu_status status = BACKEND(device, function_load, self_of(&device->object), &loaded->function);
+    if (status != ANYGPU_OK) {
+        free(loaded);
+        return status;
+    }
+    const anygpu_device_properties *limits = &device->description.properties;
+    anygpu_kernel_properties *properties = &loaded->function.properties;
+    properties->max_dynamic_shared_bytes =
+        room_after(limits->max_shared_per_block, properties->static_shared_bytes);
+    loaded->shared_allowed = room_after(limits->default_shared_per_block, properties->static_shared_bytes);
+    loaded->device = device;
+    loaded->module = use->module ? use->module->handle : 0;
+    *place = use->kernel = loaded;
+    return ANYGPU_OK;
+}
+
+static anygpu_status hold_module(uint64_t module, struct kernel_use *use) {
+    use->module = anygpu__acquire(module, KIND_module, "the kernel's module");
+    return use->module ? ANYGPU_OK : ANYGPU_ERROR_INVALID_HANDLE;
+}
+
+anygpu_status anygpu__kernel_load(struct device *device, const anygpu_kernel *kernel, struct kernel_use *use) {
+    REQUIRE(kernel);
+    if (kernel->magic == MODULE_KERNEL_MAGIC) {
+        const struct module_kernel *named = (const struct module_kernel *)kernel;
+        TRY(anygpu__check_same_runtime(&device->object, &named->runtime->object, "the kernel's module"));
+        TRY(hold_module(named->module, use));
+        use->kernel = named->on_device[device->index];
+    } else {
+        TRY(anygpu__check_descriptor(kernel->magic, ANYGPU_KERNEL_MAGIC, kernel->version, "kernel"));
+        uint64_t number = number_of(kernel);
+        const struct kernel_index *index = device->kernels;
+        use->kernel = index && number < index->capacity ? index->kernels[number] : NULL;
+    }
+    return use->kernel ? ANYGPU_OK : load_once(device, kernel, use);
+}
+
+anygpu_status anygpu__kernel_resume(const struct function *function, struct kernel_use *use) {
+    use->kernel = (struct loaded_kernel *)function;
+    return use->kernel->module ? hold_module(use->kernel->module, use) : ANYGPU_OK;
+}
+
+void anygpu__kernel_use_end(struct kernel_use *use) {
+    if (use->module) anygpu__release(use->module);
+    if (use->events.programmatic) anygpu__release(&use->events.programmatic->object);
+    if (use->events.completion) anygpu__release(&use->events.completion->object);
+}
+
+anygpu_status anygpu__function_get(struct device *device, const anygpu_kernel *kernel,
+                                   const struct function **out) {
+    USE_KERNEL(use);
+    TRY(anygpu__kernel_load(device, kernel, &use));
+    *out = &use.kernel->function;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__kernel_opt_in(struct loaded_kernel *kernel, size_t shared_bytes,
+                                    uint32_t cluster_blocks) {
+    struct device *device = kernel->device;
+    bool large_clusters = cluster_blocks > device->description.properties.portable_cluster_blocks;
+    if (shared_bytes <= kernel->shared_allowed && large_clusters <= kernel->large_clusters_allowed)
+        return ANYGPU_OK;
+    LOCK(&device->kernel_lock);
+    if (shared_bytes < kernel->shared_allowed) shared_bytes = kernel->shared_allowed;
+    large_clusters |= kernel->large_clusters_allowed;
+    TRY(BACKEND(device, function_opt_in, &kernel->function, shared_bytes, large_clusters));
+    kernel->shared_allowed = shared_bytes;
+    kernel->large_clusters_allowed = large_clusters;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_kernel_get_properties(anygpu_device device, const anygpu_kernel *kernel,
+                                           anygpu_kernel_properties *out) {
+    CLEAR(out);
+    ENTER();
+    USE(device, it, device);
+    REQUIRE(out);
+    const struct function *function = NULL;
+    TRY(anygpu__function_get(it, kernel, &function));
+    *out = function->properties;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_variable_get(anygpu_device device, const anygpu_variable *variable, void **address,
+                                  size_t *size_or_null) {
+    CLEAR(address);
+    CLEAR(size_or_null);
+    ENTER();
+    USE(device, it, device);
+    REQUIRE(variable);
+    REQUIRE(address);
+    TRY(anygpu__check_descriptor(variable->magic, ANYGPU_VARIABLE_MAGIC, variable->version, "variable"));
+    struct runtime *runtime = it->object.runtime;
+    struct allocation memory = anygpu__memory_request(it, ANYGPU_MEMORY_DEVICE, ORIGIN_VARIABLE, variable->size);
+    struct allocation known;
+    LOCK(&it->kernel_lock);
+    TRY(BACKEND(it, variable_get, runtime->object.token, variable, &memory));
+    if (!anygpu__table_find(&runtime->pointers, memory.base, &known) || known.origin != ORIGIN_VARIABLE)
+        TRY(anygpu__memory_enter(runtime, &memory));
+    *address = memory.base;
+    if (size_or_null) *size_or_null = memory.size;
+    return ANYGPU_OK;
+}

@@ -1,0 +1,152 @@
+/* Checking a launch: its shape, its arguments, and whether it fits the device. */
+#include "src/kernel.h"
+
+#include <inttypes.h>
+
+static anygpu_status check_extent(const char *name, anygpu_dim3 extent, anygpu_dim3 limit) {
+    const uint32_t values[] = {extent.x, extent.y, extent.z}, limits[] = {limit.x, limit.y, limit.z};
+    for (int axis = 0; axis < 3; axis++)
+        if (!values[axis] || values[axis] > limits[axis])
+            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s.%c is %" PRIu32 ", not from 1 to %" PRIu32, name,
+                                "xyz"[axis], values[axis], limits[axis]);
+    return ANYGPU_OK;
+}
+
+static uint64_t volume(anygpu_dim3 extent) {
+    return (uint64_t)extent.x * extent.y * extent.z;
+}
+
+static anygpu_status check_resources(const struct launch *launch) {
+    const struct function *function = launch->function;
+    if (volume(launch->block) > function->properties.max_threads_per_block)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "block has %" PRIu64 " threads, above the limit of %" PRIu32 " for kernel %s",
+                            volume(launch->block), function->properties.max_threads_per_block, function->name);
+    if (launch->shared_bytes > function->properties.max_dynamic_shared_bytes)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "shared_bytes is %zu, above the limit of %" PRIu64 " for kernel %s",
+                            launch->shared_bytes, function->properties.max_dynamic_shared_bytes,
+                            function->name);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__launch_configure(struct device *device, const anygpu_kernel *kernel,
+                                       const anygpu_launch_config *config, enum attribute_place place,
+                                       struct kernel_use *use, struct launch *launch) {
+    REQUIRE(config);
+    REQUIRE_ZERO(config->reserved);
+    launch->grid = whole_extent(config->grid);
+    launch->block = whole_extent(config->block);
+    launch->shared_bytes = config->shared_bytes;
+    TRY(check_extent("grid", launch->grid, device->description.properties.max_grid));
+    TRY(check_extent("block", launch->block, device->description.properties.max_block));
+    TRY(anygpu__attributes_read(device, config->attributes, config->attribute_count, place, &launch->attributes,
+                                &use->events));
+    TRY(anygpu__kernel_load(device, kernel, use));
+    launch->function = &use->kernel->function;
+    TRY(check_resources(launch));
+    uint32_t cluster_blocks;
+    TRY(anygpu__attributes_check_clusters(device, launch, &cluster_blocks));
+    return anygpu__kernel_opt_in(use->kernel, launch->shared_bytes, cluster_blocks);
+}
+
+static anygpu_status check_cooperative(struct loaded_kernel *kernel, const struct launch *launch) {
+    struct device *device = kernel->device;
+    anygpu_dim3 cluster = has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_CLUSTER_SIZE)
+                              ? launch->attributes.cluster
+                              : whole_extent(kernel->function.properties.cluster);
+    uint32_t fitting = 0;
+    uint64_t limit;
+    if (volume(cluster) > 1) {
+        TRY(BACKEND(device, occupancy_clusters, launch, &fitting));
+        limit = fitting * volume(cluster);
+    } else {
+        TRY(anygpu__occupancy(kernel, volume(launch->block), launch->shared_bytes, &fitting));
+        limit = (uint64_t)fitting * device->description.properties.multiprocessors;
+    }
+    if (volume(launch->grid) <= limit) return ANYGPU_OK;
+    anygpu__set_detail("the cooperative grid of kernel %s has %" PRIu64 " blocks of %" PRIu64
+                       " threads, and %" PRIu64 " fit at once",
+                       kernel->name, volume(launch->grid), volume(launch->block), limit);
+    return anygpu__refuse(
+        device->object.runtime, ANYGPU_ERROR_COOPERATIVE_TOO_LARGE,
+        &(struct refusal){.mistake = MISTAKE_COOPERATIVE_TOO_LARGE, .kernel_name = kernel->name});
+}
+
+static anygpu_status check_arg_list(const anygpu_arg *args, size_t count) {
+    if (count > ANYGPU_MAX_ARGS)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "count is %zu, above the limit of %d arguments", count,
+                            ANYGPU_MAX_ARGS);
+    if (count && !args) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "args is NULL, and count is %zu", count);
+    size_t room = ANYGPU_MAX_ARG_BYTES;
+    for (size_t i = 0; i < count; i++) {
+        const char *fault = !args[i].value                                     ? "value is NULL"
+                            : (unsigned)args[i].type_class > ANYGPU_ARG_POINTER ? "type_class is not valid"
+                            : args[i].reserved                                  ? "reserved is not zero"
+                                                                                : NULL;
+        if (fault) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "args[%zu].%s", i, fault);
+        if (args[i].size > room)
+            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                                "args[%zu].size is %zu, which takes the arguments past the limit of %d bytes", i,
+                                args[i].size, ANYGPU_MAX_ARG_BYTES);
+        room -= args[i].size;
+    }
+    return ANYGPU_OK;
+}
+
+static struct parameter parameter_of(const struct function *function, size_t index) {
+    if (!function->kernel) return function->parameters[index];
+    const struct anygpu_abi_parameter *parameter = &function->kernel->signature->parameters[index];
+    return (struct parameter){parameter->size, (anygpu_arg_class)parameter->type_class};
+}
+
+static bool matches_parameters(const struct function *function, const anygpu_arg *args, size_t count) {
+    static const char *const classes[] = {"a value", "an integer", "a floating-point number", "a pointer"};
+    if (!function->kernel && function->parameter_count < 0) return true;
+    size_t wanted = function->kernel ? function->kernel->signature->count : (size_t)function->parameter_count;
+    if (count != wanted) {
+        anygpu__set_detail("kernel %s takes %zu arguments, and count is %zu", function->name, wanted, count);
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct parameter parameter = parameter_of(function, i);
+        if (args[i].size == parameter.size &&
+            (args[i].type_class == parameter.type_class || !args[i].type_class || !parameter.type_class))
+            continue;
+        anygpu__set_detail("args[%zu] is %s of %zu bytes, and kernel %s takes %s of %" PRIu32 " bytes there", i,
+                           classes[args[i].type_class], args[i].size, function->name,
+                           classes[parameter.type_class], parameter.size);
+        return false;
+    }
+    return true;
+}
+
+anygpu_status anygpu__check_args(const struct loaded_kernel *kernel, const anygpu_arg *args, size_t count) {
+    TRY(check_arg_list(args, count));
+    if (matches_parameters(&kernel->function, args, count)) return ANYGPU_OK;
+    return anygpu__refuse(kernel->device->object.runtime, ANYGPU_ERROR_INVALID_ARGUMENTS,
+                          &(struct refusal){.mistake = MISTAKE_ARGUMENTS, .kernel_name = kernel->name});
+}
+
+anygpu_status anygpu__launch_prepare(struct device *device, const anygpu_kernel *kernel,
+                                     const anygpu_launch_config *config, const anygpu_arg *args, size_t count,
+                                     enum attribute_place place, struct kernel_use *use, struct work *work) {
+    struct launch *launch = &work->launch;
+    work->kind = ANYGPU_NODE_KERNEL;
+    TRY(anygpu__launch_configure(device, kernel, config, place, use, launch));
+    TRY(anygpu__check_args(use->kernel, args, count));
+    launch->args = args;
+    launch->arg_count = count;
+    bool cooperative = has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_COOPERATIVE);
+    return cooperative ? check_cooperative(use->kernel, launch) : ANYGPU_OK;
+}
+
+anygpu_status anygpu_launch(anygpu_stream stream, const anygpu_kernel *kernel,
+                            const anygpu_launch_config *config, const anygpu_arg *args, size_t count) {
+    ENTER();
+    USE(stream, it, stream);
+    USE_KERNEL(use);
+    struct work work = {.launch = {0}};
+    TRY(anygpu__launch_prepare(it->object.device, kernel, config, args, count, ON_LAUNCH, &use, &work));
+    return BACKEND(it, submit, it->object.token, &work);
+}

@@ -1,0 +1,163 @@
+/* Code loaded at run time, in a format of the GPU's own. */
+#include "src/image.h"
+#include "src/kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct module {
+    struct object object;
+    char *image;
+    pthread_mutex_t lock;
+    void *kernels;           /* a tsearch() tree of struct module_kernel, which the runtime owns */
+    uint64_t devices_in_use; /* worked out as the module is destroyed */
+};
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(((const anygpu_kernel *)left)->name, ((const anygpu_kernel *)right)->name);
+}
+
+static void note_devices(const void *node, VISIT visit, void *module) {
+    (void)visit;
+    const struct module_kernel *kernel = *(struct module_kernel *const *)node;
+    for (int device = 0; device < kernel->runtime->device_count; device++)
+        if (kernel->on_device[device]) ((struct module *)module)->devices_in_use |= (uint64_t)1 << device;
+}
+
+static void leave_to_runtime(void *kernel) {
+    (void)kernel;
+}
+
+static anygpu_status destroy_module(struct object *object) {
+    struct module *module = (struct module *)object;
+    /* Close destroys modules before it waits, and their kernels may still be queued. */
+    if (object->runtime->closing) twalk_r(module->kernels, note_devices, module);
+    for (int device = 0; device < object->runtime->device_count; device++)
+        if (module->devices_in_use >> device & 1) backend_of(object)->device_sync(self_of(object), device);
+    anygpu_status status = backend_of(object)->module_destroy(object->token);
+    tdestroy(module->kernels, leave_to_runtime);
+    free(module->image);
+    free(module);
+    return status;
+}
+
+void anygpu__module_kernels_free(struct runtime *runtime) {
+    for (struct module_kernel *kernel; (kernel = runtime->module_kernels);) {
+        runtime->module_kernels = kernel->next;
+        for (int device = 0; device < runtime->device_count; device++) free(kernel->on_device[device]);
+        free((char *)kernel->head.name);
+        free(kernel);
+    }
+}
+
+static anygpu_status allocate_image(size_t size, char **image) {
+    if (size > ANYGPU_MAX_IMAGE)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "the image has %zu bytes, above the limit of %d", size,
+                            ANYGPU_MAX_IMAGE);
+    return (*image = calloc(1, size + 1)) ? ANYGPU_OK : anygpu__no_memory();
+}
+
+/* Takes over `image`. */
+static anygpu_status load(struct runtime *runtime, char *image, size_t size, anygpu_module *out) {
+    struct module *module = calloc(1, sizeof *module);
+    void *token = NULL;
+    anygpu_status status = module ? anygpu__image_check(image, size) : anygpu__no_memory();
+    if (status == ANYGPU_OK) status = BACKEND(runtime, module_load, runtime->object.token, image, size, &token);
+    if (status != ANYGPU_OK) {
+        free(image);
+        free(module);
+        return status;
+    }
+    *module = (struct module){.object = {.runtime = runtime, .token = token, .destroy = destroy_module},
+                              .image = image,
+                              .lock = PTHREAD_MUTEX_INITIALIZER};
+    return anygpu__publish(&module->object, KIND_module, &out->bits);
+}
+
+anygpu_status anygpu_module_load(anygpu_runtime runtime, const void *image, size_t size, anygpu_module *out) {
+    CLEAR(out);
+    ENTER();
+    USE(runtime, it, runtime);
+    REQUIRE(image);
+    REQUIRE(out);
+    char *copy = NULL;
+    TRY(allocate_image(size, &copy));
+    return load(it, memcpy(copy, image, size), size, out);
+}
+
+static anygpu_status read_image(int fd, const char *path, char **image, size_t *size) {
+    struct stat facts;
+    if (fstat(fd, &facts) != 0) return anygpu__fail_system(errno, path);
+    if (!S_ISREG(facts.st_mode))
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is not a regular file", path);
+    TRY(allocate_image(facts.st_size, image));
+    ssize_t got = read(fd, *image, facts.st_size);
+    if (got < 0) return anygpu__fail_system(errno, path);
+    *size = got;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_module_load_file(anygpu_runtime runtime, const char *path, anygpu_module *out) {
+    CLEAR(out);
+    ENTER();
+    USE(runtime, it, runtime);
+    REQUIRE(path);
+    REQUIRE(out);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* or a FIFO would block */
+    if (fd < 0 && errno == ENOENT) return anygpu__fail(ANYGPU_ERROR_NOT_FOUND, "%s: no such file", path);
+    if (fd < 0) return anygpu__fail_system(errno, path);
+    char *image = NULL;
+    size_t size = 0;
+    anygpu_status status = read_image(fd, path, &image, &size);
+    close(fd);
+    if (status == ANYGPU_OK) return load(it, image, size, out);
+    free(image);
+    return status;
+}
+
+static anygpu_status add_kernel(struct module *module, const char *name, const anygpu_kernel **out) {
+    struct runtime *runtime = module->object.runtime;
+    struct module_kernel *kernel = calloc(1, sizeof *kernel + runtime->device_count * sizeof *kernel->on_device);
+    if (!kernel) return anygpu__no_memory();
+    char *copy = strdup(name);
+    kernel->head = (anygpu_kernel){.magic = MODULE_KERNEL_MAGIC, .name = copy};
+    kernel->module = module->object.handle;
+    kernel->runtime = runtime;
+    if (!copy || !tsearch(kernel, &module->kernels, compare_names)) {
+        free(copy);
+        free(kernel);
+        return anygpu__no_memory();
+    }
+    LOCK(&runtime->lock);
+    kernel->next = runtime->module_kernels;
+    runtime->module_kernels = kernel;
+    *out = &kernel->head;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_module_get_kernel(anygpu_module module, const char *name, const anygpu_kernel **out) {
+    CLEAR(out);
+    ENTER();
+    USE(module, it, module);
+    REQUIRE(name);
+    REQUIRE(out);
+    LOCK(&it->lock);
+    const anygpu_kernel *const *known = tfind(&(anygpu_kernel){.name = name}, &it->kernels, compare_names);
+    if (known) {
+        *out = *known;
+        return ANYGPU_OK;
+    }
+    TRY(BACKEND(it, module_find, it->object.token, name));
+    return add_kernel(it, name, out);
+}
+
+anygpu_status anygpu_module_destroy(anygpu_module module) {
+    ENTER();
+    return anygpu__destroy(module.bits, KIND_module);
+}

@@ -1,0 +1,194 @@
+#include "src/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct member {
+    pthread_mutex_t mapping; /* held while this device waits for the team */
+    bool added, mapped;
+    struct allocation replica, team;
+};
+
+struct multicast {
+    struct object object;
+    anygpu_multicast_properties properties;
+    pthread_mutex_t lock; /* for adding */
+    uint32_t added_count;
+    struct member members[]; /* by device index */
+};
+
+static anygpu_status destroy_multicast(struct object *object) {
+    struct multicast *multicast = (struct multicast *)object;
+    for (int device = 0; device < object->runtime->device_count; device++) {
+        anygpu__table_remove(&object->runtime->pointers, &multicast->members[device].replica);
+        anygpu__table_remove(&object->runtime->pointers, &multicast->members[device].team);
+    }
+    anygpu_status status = backend_of(object)->multicast_destroy(object->token);
+    free(multicast);
+    return status;
+}
+
+static anygpu_status get_granularity(struct runtime *runtime, const anygpu_multicast_properties *properties,
+                                     size_t granularity[2]) {
+    REQUIRE(properties);
+    REQUIRE_ZERO(properties->reserved);
+    REQUIRE_ZERO(properties->flags);
+    if (!properties->device_count || properties->device_count > ANYGPU_MAX_TEAM)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device_count is %" PRIu32 ", not from 1 to %d",
+                            properties->device_count, ANYGPU_MAX_TEAM);
+    if (properties->handle_types & ~(uint32_t)ANYGPU_HANDLE_FD)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "handle_types is 0x%" PRIx32 ", not 0 or ANYGPU_HANDLE_FD",
+                            properties->handle_types);
+    for (int device = 0; device < runtime->device_count; device++)
+        if (runtime->devices[device].description.properties.capabilities & ANYGPU_CAN_MULTICAST)
+            return BACKEND(runtime, multicast_granularity, runtime->object.token, properties, &granularity[0],
+                           &granularity[1]);
+    return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "no device of this runtime advertises multicast");
+}
+
+anygpu_status anygpu_multicast_get_granularity(anygpu_runtime runtime,
+                                               const anygpu_multicast_properties *properties, size_t *minimum,
+                                               size_t *recommended) {
+    CLEAR(minimum);
+    CLEAR(recommended);
+    ENTER();
+    USE(runtime, it, runtime);
+    REQUIRE(minimum);
+    REQUIRE(recommended);
+    size_t granularity[2];
+    TRY(get_granularity(it, properties, granularity));
+    *minimum = granularity[0];
+    *recommended = granularity[1];
+    return ANYGPU_OK;
+}
+
+static anygpu_status check_properties(struct runtime *runtime, const anygpu_multicast_properties *properties) {
+    size_t granularity[2];
+    TRY(get_granularity(runtime, properties, granularity));
+    if (!properties->size || properties->size % granularity[0])
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "size is %zu, not a positive multiple of the minimum granularity of %zu",
+                            properties->size, granularity[0]);
+    if (properties->size > TABLE_ADDRESS_LIMIT)
+        return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "size is %zu, more than any device has",
+                            properties->size);
+    return ANYGPU_OK;
+}
+
+static anygpu_status adopt(struct runtime *runtime, const anygpu_multicast_properties *properties, void *token,
+                           anygpu_multicast *out) {
+    struct multicast *multicast = calloc(1, sizeof *multicast + runtime->device_count * sizeof(struct member));
+    if (!multicast) {
+        runtime->backend->multicast_destroy(token);
+        return anygpu__no_memory();
+    }
+    multicast->object = (struct object){.runtime = runtime, .token = token, .destroy = destroy_multicast};
+    multicast->properties = *properties;
+    pthread_mutex_init(&multicast->lock, NULL);
+    for (int device = 0; device < runtime->device_count; device++)
+        pthread_mutex_init(&multicast->members[device].mapping, NULL);
+    return anygpu__publish(&multicast->object, KIND_multicast, &out->bits);
+}
+
+anygpu_status anygpu_multicast_create(anygpu_runtime runtime, const anygpu_multicast_properties *properties,
+                                      anygpu_multicast *out) {
+    CLEAR(out);
+    ENTER();
+    USE(runtime, it, runtime);
+    REQUIRE(out);
+    TRY(check_properties(it, properties));
+    void *token = NULL;
+    TRY(BACKEND(it, multicast_create, it->object.token, properties, &token));
+    return adopt(it, properties, token, out);
+}
+
+anygpu_status anygpu_multicast_import(anygpu_runtime runtime, int fd,
+                                      const anygpu_multicast_properties *properties, anygpu_multicast *out) {
+    CLEAR(out);
+    ENTER();
+    USE(runtime, it, runtime);
+    REQUIRE(out);
+    if (fd < 0) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "fd is %d", fd);
+    TRY(check_properties(it, properties));
+    void *token = NULL;
+    TRY(BACKEND(it, multicast_import, it->object.token, fd, properties, &token));
+    return adopt(it, properties, token, out);
+}
+
+anygpu_status anygpu_multicast_export(anygpu_multicast multicast, int *fd) {
+    if (fd) *fd = -1;
+    ENTER();
+    USE(multicast, it, multicast);
+    REQUIRE(fd);
+    if (!(it->properties.handle_types & ANYGPU_HANDLE_FD))
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "multicast was made without ANYGPU_HANDLE_FD in its handle_types");
+    int exported = -1;
+    TRY(BACKEND(it, multicast_export, it->object.token, &exported));
+    *fd = exported;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_multicast_add_device(anygpu_multicast multicast, anygpu_device device) {
+    ENTER();
+    USE(multicast, it, multicast);
+    USE(device, joining, device);
+    TRY(anygpu__check_same_runtime(&it->object, &joining->object, "device"));
+    TRY(anygpu__check_capability(joining, ANYGPU_CAN_MULTICAST, "take part in multicast"));
+    LOCK(&it->lock);
+    if (it->members[joining->index].added)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device %d has been added already", joining->index);
+    if (it->added_count == it->properties.device_count)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "device %d is one too many: the team's device_count is %" PRIu32, joining->index,
+                            it->properties.device_count);
+    TRY(BACKEND(it, multicast_add_device, it->object.token, joining->index));
+    it->members[joining->index].added = true;
+    it->added_count++;
+    return ANYGPU_OK;
+}
+
+static anygpu_status check_added(struct multicast *multicast, const struct device *device) {
+    LOCK(&multicast->lock);
+    if (multicast->members[device->index].added) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device %d has not been added to the team", device->index);
+}
+
+static anygpu_status map_once(struct multicast *multicast, struct device *device, struct member *member) {
+    if (!member->replica.base) { /* else an earlier call got this far */
+        size_t size = multicast->properties.size;
+        TRY(anygpu__memory_check_request(device, ANYGPU_MEMORY_DEVICE, size));
+        struct allocation replica = anygpu__memory_request(device, ANYGPU_MEMORY_DEVICE, ORIGIN_REPLICA, size);
+        struct allocation team = anygpu__memory_request(device, ANYGPU_MEMORY_DEVICE, ORIGIN_TEAM, size);
+        TRY(BACKEND(multicast, multicast_map, multicast->object.token, &replica, &team));
+        member->replica = replica;
+        member->team = team;
+    }
+    TRY(anygpu__memory_enter(device->object.runtime, &member->replica));
+    return anygpu__memory_enter(device->object.runtime, &member->team);
+}
+
+anygpu_status anygpu_multicast_map(anygpu_multicast multicast, anygpu_device device, void **replica,
+                                   void **team) {
+    CLEAR(replica);
+    CLEAR(team);
+    ENTER();
+    USE(multicast, it, multicast);
+    USE(device, mapping, device);
+    REQUIRE(replica);
+    REQUIRE(team);
+    TRY(anygpu__check_same_runtime(&it->object, &mapping->object, "device"));
+    TRY(check_added(it, mapping));
+    struct member *member = &it->members[mapping->index];
+    LOCK(&member->mapping);
+    if (!member->mapped) TRY(map_once(it, mapping, member));
+    member->mapped = true;
+    *replica = member->replica.base;
+    *team = member->team.base;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_multicast_destroy(anygpu_multicast multicast) {
+    ENTER();
+    return anygpu__destroy(multicast.bits, KIND_multicast);
+}
