@@ -1,0 +1,77 @@
+/* The stacks of a worker's threads. */
+#include "backends/mock/exec/worker.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifdef HAVE_VALGRIND
+#include <valgrind/valgrind.h>
+#else
+#define VALGRIND_STACK_REGISTER(begin, end) 0u
+#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
+#endif
+
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102
+#endif
+
+/* The largest step that any compiler takes between two probes of a growing frame. */
+#define GUARD_SIZE ((size_t)64 << 10)
+/* A protected guard splits a mapping, and Linux allows a process 65,530 of them; Valgrind, 30,000. */
+#define MAX_PROTECTED_GUARDS 12000u
+#define CACHE_LINE 64u
+#define CACHE_SETS 64u
+
+static atomic_uint protected_guards;
+
+/* An odd number of pages, so that the stacks' tops spread over the sets of the TLB. */
+static size_t slot_size(const struct worker *worker) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t size = GUARD_SIZE + worker->stack_size + CACHE_LINE * CACHE_SETS;
+    return ((size + page - 1) / page | 1) * page;
+}
+
+/* Beyond the budget, a stack has a guard only from Linux 6.13 on. */
+static bool protect_guard(char *guard) {
+    if (atomic_fetch_add(&protected_guards, 1) < MAX_PROTECTED_GUARDS &&
+        mprotect(guard, GUARD_SIZE, PROT_NONE) == 0)
+        return true;
+    atomic_fetch_sub(&protected_guards, 1);
+    madvise(guard, GUARD_SIZE, MADV_GUARD_INSTALL);
+    return false;
+}
+
+bool anygpu__stacks_reserve(struct worker *worker, uint32_t count) {
+    if (count <= worker->stack_count) return true;
+    size_t slot = slot_size(worker), size = slot * (count - worker->stack_count);
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (memory == MAP_FAILED) return false;
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    for (; worker->stack_count < count; worker->stack_count++, memory += slot) {
+        struct stack *stack = &worker->threads[worker->stack_count].stack;
+        stack->base = memory + GUARD_SIZE;
+        /* Staggered, or the tops of all stacks would compete for one set of the cache. */
+        stack->top = memory + slot - CACHE_LINE * (worker->stack_count % CACHE_SETS);
+        stack->costs_mapping = protect_guard(memory);
+        stack->valgrind_id = VALGRIND_STACK_REGISTER(stack->base, memory + slot - 1);
+    }
+    return true;
+}
+
+void anygpu__stacks_free(struct worker *worker) {
+    size_t slot = slot_size(worker);
+    while (worker->stack_count) {
+        const struct stack *stack = &worker->threads[--worker->stack_count].stack;
+        VALGRIND_STACK_DEREGISTER(stack->valgrind_id);
+        munmap(stack->base - GUARD_SIZE, slot);
+        if (stack->costs_mapping) atomic_fetch_sub(&protected_guards, 1);
+    }
+}
+
+bool anygpu__stacks_is_guard(const struct worker *worker, const void *address) {
+    for (uint32_t rank = 0; rank < worker->stack_count; rank++)
+        if ((uintptr_t)worker->threads[rank].stack.base - 1 - (uintptr_t)address < GUARD_SIZE) return true;
+    return false;
+}
