@@ -27,6 +27,9 @@ enum cudaMemcpyKind {
     cudaMemcpyDefault
 };
 
+constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1;
+constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
+
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 typedef struct CUgraph_st *cudaGraph_t;
@@ -36,9 +39,9 @@ typedef struct CUgraphExec_st *cudaGraphExec_t;
 #define ANYGPU_RUNTIME_CALL(Result, name)                                                                    \
     template <class... Arguments>                                                                            \
     Result name(Arguments...)                                                                                \
-        __attribute__((error("anygpu-cc compiles kernels, not calls to the CUDA runtime. Use anygpu's call " \
-                             "instead (see porting.md "                                                      \
-                             "in the manual), or keep this code for nvcc under #ifndef ANYGPU_CC.")));
+        __attribute__((error("anygpu-cc compiles kernels, not calls to CUDA's runtime or libraries. "        \
+                             "Use anygpu's call instead (see porting.md in the manual), "                    \
+                             "or keep this code for nvcc under #ifndef ANYGPU_CC.")));
 ANYGPU_RUNTIME_CALL(const char *, cudaGetErrorName)
 ANYGPU_RUNTIME_CALL(const char *, cudaGetErrorString)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaGetLastError)
@@ -50,6 +53,7 @@ ANYGPU_RUNTIME_CALL(cudaError_t, cudaDeviceReset)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaDeviceSynchronize)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaMalloc)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaMallocHost)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaHostAlloc)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaMallocManaged)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaMallocAsync)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaFree)
@@ -62,14 +66,15 @@ ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemcpyFromSymbol)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemset)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaMemsetAsync)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamCreate)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamCreateWithFlags)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamDestroy)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamSynchronize)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaStreamWaitEvent)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventCreate)
+ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventCreateWithFlags)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventDestroy)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventRecord)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventSynchronize)
 ANYGPU_RUNTIME_CALL(cudaError_t, cudaEventElapsedTime)
-#undef ANYGPU_RUNTIME_CALL
 
 #endif

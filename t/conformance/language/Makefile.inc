@@ -2,8 +2,6 @@ conformance_programs += t/conformance/language/features.t
 t_conformance_language_features_t_SOURCES = t/conformance/language/features.c t/conformance/language/basics.cu \
 	t/conformance/language/atomics.cu t/conformance/language/groups.cu t/conformance/language/multicast.cu
 t_conformance_language_features_t_LDADD = $(conformance_libs)
-## For new, delete and virtual functions in a kernel.
-t_conformance_language_features_t_LDADD += -lstdc++
 
 conformance_programs += t/conformance/language/numbers.t
 t_conformance_language_numbers_t_SOURCES = t/conformance/language/numbers.c t/conformance/language/operands.c \

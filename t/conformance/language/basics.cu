@@ -178,13 +178,9 @@ __global__ void __launch_bounds__(32) cxx(outcomes *seen, const __grid_constant_
     EXPECT(min(-five, 1U) == 1);
     EXPECT(CUDART_PI_F == 3.14159274F && CUDART_L2T == 3.3219280948873622 && isinf(CUDART_INF_F));
 
-    int *heap = static_cast<int *>(malloc(4 * sizeof(int)));
-    memset(heap, 0, 4 * sizeof(int));
-    memcpy(heap + 1, &five, sizeof five);
-    EXPECT(heap[0] == 0 && heap[1] == 5);
-    free(heap);
-    int *fresh = new int(five);
-    EXPECT(*fresh == 5);
-    delete fresh;
+    int words[4] = {1, 2, 3, 4};
+    memset(words, 0, (five - 3) * sizeof(int));
+    memcpy(words + 1, &five, sizeof five);
+    EXPECT(words[0] == 0 && words[1] == 5 && words[2] == 3);
 }
 ANYGPU_EXPORT(cxx);

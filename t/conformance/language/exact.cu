@@ -1,6 +1,7 @@
 /* Evaluates exact_table.h, one sample a thread. */
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include "t/conformance/language/operands.h"
 

@@ -117,4 +117,16 @@ CONVERSIONS(bfloat16, __nv_bfloat16, ba, ba2, bb2)
     EXACT(a < b) EXACT(a != b) EXACT(a##2 >= b##2) EXACT(a##2 == b##2) EXACT(a##2 != b##2)
 ARITHMETIC(ha, hb, hc)
 ARITHMETIC(ba, bb, bc)
-    /* clang-format on */
+    
+/* The 8-bit types. CUDA makes some of these in software, with NaNs that are not the hardware's. */
+#define FLOAT8(kind, KIND) \
+    EXACT(__nv_fp8_##kind(x)) EXACT(__nv_fp8_##kind(isnan(dx) ? 0 : dx)) EXACT(__nv_fp8_##kind(i)) EXACT(__nv_fp8_##kind(ba)) \
+    EXACT(each_pattern<half>([](half each) { return __nv_fp8_##kind(each); })) \
+    EXACT(__nv_cvt_float_to_fp8(isnan(x) ? 0 : x, __NV_NOSAT, KIND)) EXACT(__nv_cvt_halfraw2_to_fp8x2(ha2, __NV_SATFINITE, KIND)) \
+    EXACT(__nv_cvt_fp8x2_to_halfraw2((unsigned short)(sample() * 33), KIND)) \
+    EXACT(float(as<__nv_fp8_##kind>(sample()))) EXACT(int(as<__nv_fp8_##kind>(sample()))) \
+    EXACT(__nv_fp8x2_##kind(make_float2(x, y))) EXACT(float2(as<__nv_fp8x2_##kind>(u))) \
+    EXACT(__nv_fp8x4_##kind(ha2, hb2)) EXACT(__nv_fp8x4_##kind(make_float4(x, y, z, 1))) EXACT(float4(as<__nv_fp8x4_##kind>(u)).z)
+FLOAT8(e4m3, __NV_E4M3)
+FLOAT8(e5m2, __NV_E5M2)
+/* clang-format on */
