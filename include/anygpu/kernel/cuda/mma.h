@@ -13,6 +13,15 @@ struct row_major;
 struct col_major;
 enum layout_t { mem_row_major, mem_col_major };
 
+namespace precision {
+struct tf32;
+}
+namespace experimental::precision {
+struct b1;
+struct s4;
+struct u4;
+} // namespace experimental::precision
+
 template <class Use, int Rows, int Columns, int Depth, class Element, class Layout = void> class fragment {
     static_assert(anygpu::supported<Use>, "tensor cores cannot run on the mock. " ANYGPU_WAY_OUT);
 };
@@ -21,6 +30,7 @@ ANYGPU_UNSUPPORTED(fill_fragment, void, "tensor cores")
 ANYGPU_UNSUPPORTED(load_matrix_sync, void, "tensor cores")
 ANYGPU_UNSUPPORTED(store_matrix_sync, void, "tensor cores")
 ANYGPU_UNSUPPORTED(mma_sync, void, "tensor cores")
+ANYGPU_UNSUPPORTED(bmma_sync, void, "tensor cores")
 
 } // namespace nvcuda::wmma
 
