@@ -1,0 +1,14 @@
+test_programs += t/exec/threads.t t/exec/portable.t t/exec/waits.t t/exec/faults.t
+
+exec_test_sources = t/exec/harness.c t/exec/kernels.cu
+
+t_exec_threads_t_SOURCES = t/exec/threads.c $(exec_test_sources)
+t_exec_threads_t_LDADD = t/libtap.la libinternal.la
+t_exec_waits_t_SOURCES = t/exec/waits.c $(exec_test_sources)
+t_exec_waits_t_LDADD = t/libtap.la libinternal.la
+t_exec_faults_t_SOURCES = t/exec/faults.c $(exec_test_sources)
+t_exec_faults_t_LDADD = t/libtap.la libinternal.la
+
+t_exec_portable_t_SOURCES = $(t_exec_threads_t_SOURCES) $(exec_sources)
+t_exec_portable_t_CPPFLAGS = $(AM_CPPFLAGS) -DANYGPU_PORTABLE_FIBERS
+t_exec_portable_t_LDADD = t/libtap.la

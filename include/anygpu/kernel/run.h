@@ -97,6 +97,7 @@ struct runner<Kernel, std::index_sequence<I...>, Parameters...> {
         void (*kernel)(Parameters...) = Kernel;
         __asm__("" : "+r"(kernel)); /* not inlined a second time */
         arguments(work).pass_to(kernel);
+        __asm__ volatile(""); /* nor a tail call */
     }
 
     static ANYGPU_HELPER void plain_loop(anygpu_work *work) {
