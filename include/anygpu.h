@@ -600,8 +600,9 @@ anygpu_status anygpu_pool_get_usage(anygpu_pool pool, anygpu_pool_usage *out);
 
 /* ---- Graphs ----
  * A graph describes work, and an executable is a snapshot of it that can be launched many times. Nodes with
- * no path between them are unordered. A new node runs after the `after_count` nodes in `after`. A node's
- * handle lives as long as its graph, and also names that node in the executables made from the graph. */
+ * no path between them are unordered. A new node runs after the `after_count` nodes in `after`, of which
+ * `out` may be one. A node's handle lives as long as its graph, and also names that node in the executables
+ * made from the graph. */
 
 typedef enum anygpu_node_kind {
     ANYGPU_NODE_OTHER = 0, /* captured, and of no kind below */
@@ -623,6 +624,8 @@ typedef struct anygpu_host_params {
     anygpu_host_fn release; /* or NULL */
     uint64_t reserved[2];
 } anygpu_host_params;
+
+#define ANYGPU_MAX_GRAPH_NODES 4194304 /* that can be added to a graph, those of its children included */
 
 /* Nodes added to the graph run on `device`. */
 anygpu_status anygpu_graph_create(anygpu_device device, anygpu_graph *out);
@@ -687,7 +690,8 @@ anygpu_status anygpu_executable_set_args(anygpu_executable executable, anygpu_no
                                          const anygpu_arg *args, size_t count);
 
 /* Takes every node's values from a graph of the same shape: the same kinds of node and the same edges, made
- * in the same order. Else ANYGPU_ERROR_GRAPH_MISMATCH. Nodes are still named by the first graph's handles. */
+ * in the same order. Else ANYGPU_ERROR_GRAPH_MISMATCH. Nodes are still named by the first graph's handles.
+ * Not for graphs with nodes that allocate or free. */
 anygpu_status anygpu_executable_update(anygpu_executable executable, anygpu_graph graph);
 
 /* ---- Capture ----

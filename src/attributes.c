@@ -63,8 +63,8 @@ static anygpu_status check_window(const struct device *device, const anygpu_acce
     const anygpu_attribute_id id = ANYGPU_ATTRIBUTE_ACCESS_WINDOW;
     REQUIRE_ZERO(window->reserved);
     if (!(window->hit_ratio >= 0 && window->hit_ratio <= 1))
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s: hit_ratio is %g, not from 0 to 1", rules[id].name,
-                            window->hit_ratio);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s: hit_ratio is %g, not from 0 to 1",
+                            rules[id].name, window->hit_ratio);
     TRY(check_at_most(id, "hit", window->hit, ANYGPU_ACCESS_PERSISTING));
     if (window->miss == ANYGPU_ACCESS_PERSISTING)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s: miss cannot be ANYGPU_ACCESS_PERSISTING",
@@ -88,7 +88,8 @@ static anygpu_status take_event(struct device *device, const anygpu_attribute *a
     if (event->object.device != device)
         return anygpu__fail(ANYGPU_ERROR_INVALID_HANDLE, "%s: the event belongs to another device", name);
     if (event->flags & ANYGPU_EVENT_TIMING)
-        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "%s: the event was made with ANYGPU_EVENT_TIMING", name);
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "%s: the event was made with ANYGPU_EVENT_TIMING",
+                            name);
     *token = event->object.token;
     return ANYGPU_OK;
 }
@@ -97,18 +98,15 @@ static anygpu_status take_event(struct device *device, const anygpu_attribute *a
 static bool is_off(const anygpu_attribute *attribute) {
     const anygpu_attribute_value *value = &attribute->value;
     switch (attribute->id) {
-    case ANYGPU_ATTRIBUTE_IGNORE:
-        return true;
+    case ANYGPU_ATTRIBUTE_IGNORE: return true;
     case ANYGPU_ATTRIBUTE_COOPERATIVE:
     case ANYGPU_ATTRIBUTE_DEPENDENT_LAUNCH:
     case ANYGPU_ATTRIBUTE_LINK_CENTRIC:
-    case ANYGPU_ATTRIBUTE_DEVICE_UPDATABLE:
-        return !value->flag;
+    case ANYGPU_ATTRIBUTE_DEVICE_UPDATABLE: return !value->flag;
     case ANYGPU_ATTRIBUTE_CLUSTER_SIZE:
     case ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE:
         return !value->extent.x && !value->extent.y && !value->extent.z;
-    default:
-        return false;
+    default: return false;
     }
 }
 
@@ -117,9 +115,7 @@ static anygpu_status take_value(struct device *device, const anygpu_attribute *a
     const anygpu_attribute_id id = attribute->id;
     const anygpu_attribute_value *value = &attribute->value;
     switch (id) {
-    case ANYGPU_ATTRIBUTE_CLUSTER_SIZE:
-        out->cluster = whole_extent(value->extent);
-        return ANYGPU_OK;
+    case ANYGPU_ATTRIBUTE_CLUSTER_SIZE: out->cluster = whole_extent(value->extent); return ANYGPU_OK;
     case ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE:
         out->preferred_cluster = whole_extent(value->extent);
         return ANYGPU_OK;
@@ -152,13 +148,13 @@ static anygpu_status take_value(struct device *device, const anygpu_attribute *a
     case ANYGPU_ATTRIBUTE_SYNC_POLICY:
         out->sync_policy = value->choice;
         return check_at_most(id, "choice", value->choice, ANYGPU_SYNC_SLEEP);
-    default:
-        return check_at_most(id, "flag", value->flag, 1);
+    default: return check_at_most(id, "flag", value->flag, 1);
     }
 }
 
-static anygpu_status take(struct device *device, const anygpu_attribute *attribute, enum attribute_place place,
-                          struct attributes *out, struct attribute_events *events) {
+static anygpu_status take(struct device *device, const anygpu_attribute *attribute,
+                          enum attribute_place place, struct attributes *out,
+                          struct attribute_events *events) {
     static const char *const place_names[] = {"a launch", "a stream", "a graph node; capture the launch"};
     const struct rule *rule = &rules[attribute->id];
     if (is_off(attribute)) return ANYGPU_OK;
@@ -178,16 +174,18 @@ anygpu_status anygpu__attributes_read(struct device *device, const anygpu_attrib
                                       enum attribute_place place, struct attributes *out,
                                       struct attribute_events *events) {
     if (count > ANYGPU_MAX_ATTRIBUTES)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "attribute_count is %zu, above the limit of %d", count,
-                            ANYGPU_MAX_ATTRIBUTES);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "attribute_count is %zu, above the limit of %d",
+                            count, ANYGPU_MAX_ATTRIBUTES);
     if (count && !list)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "attributes is NULL, and attribute_count is %zu", count);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "attributes is NULL, and attribute_count is %zu",
+                            count);
     uint32_t seen = 0;
     for (size_t i = count; i--;) {
         unsigned id = list[i].id;
         if (id >= ID_COUNT)
-            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "attributes[%zu].id is %d, and the ids are 0 to %d",
-                                i, (int)id, ID_COUNT - 1);
+            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                                "attributes[%zu].id is %d, and the ids are 0 to %d", i, (int)id,
+                                ID_COUNT - 1);
         if (!(seen >> id & 1U)) TRY(take(device, &list[i], place, out, events));
         seen |= 1U << id;
     }
@@ -201,8 +199,8 @@ static anygpu_status check_divides(const char *name, anygpu_dim3 part, const cha
                                    anygpu_dim3 whole) {
     if (part.x && whole.x && whole.x % part.x == 0 && whole.y % part.y == 0 && whole.z % part.z == 0)
         return ANYGPU_OK;
-    return anygpu__fail(ANYGPU_ERROR_INVALID_CLUSTER, "the %s " EXTENT " does not divide the %s " EXTENT, name,
-                        PARTS(part), whole_name, PARTS(whole));
+    return anygpu__fail(ANYGPU_ERROR_INVALID_CLUSTER, "the %s " EXTENT " does not divide the %s " EXTENT,
+                        name, PARTS(part), whole_name, PARTS(whole));
 }
 
 static anygpu_status count_blocks(const struct device *device, const char *name, anygpu_dim3 cluster,
@@ -211,8 +209,8 @@ static anygpu_status count_blocks(const struct device *device, const char *name,
     if (cluster.x > limit || cluster.y > limit || cluster.z > limit ||
         (*blocks = cluster.x * cluster.y * cluster.z) > limit)
         return anygpu__fail(ANYGPU_ERROR_INVALID_CLUSTER,
-                            "the %s " EXTENT " is above the limit of %" PRIu32 " blocks", name, PARTS(cluster),
-                            limit);
+                            "the %s " EXTENT " is above the limit of %" PRIu32 " blocks", name,
+                            PARTS(cluster), limit);
     return ANYGPU_OK;
 }
 
@@ -222,7 +220,8 @@ anygpu_status anygpu__attributes_check_clusters(const struct device *device, str
     anygpu_dim3 cluster = launch->function->properties.cluster, preferred = attributes->preferred_cluster;
     *blocks = 0;
     if (cluster.x) {
-        TRY(anygpu__check_capability(device, ANYGPU_CAN_CLUSTER_LAUNCH, "run a kernel compiled for clusters"));
+        TRY(anygpu__check_capability(device, ANYGPU_CAN_CLUSTER_LAUNCH,
+                                     "run a kernel compiled for clusters"));
         cluster = whole_extent(cluster);
     }
     if (has_attribute(attributes, ANYGPU_ATTRIBUTE_CLUSTER_SIZE)) {

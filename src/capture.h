@@ -11,6 +11,9 @@ anygpu_status anygpu__capture_forbid(struct stream *stream, const char *what);
  * when the capture ends. */
 anygpu_status anygpu__capture_note_allocation(struct stream *stream, const struct allocation *memory);
 
+/* The stream has waited for an event, which may have forked it into a capture. */
+void anygpu__capture_note_wait(struct stream *stream);
+
 /* For a stream that is being destroyed. */
 void anygpu__capture_abandon(struct stream *stream);
 

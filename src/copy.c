@@ -40,8 +40,8 @@ anygpu_status anygpu__copy_check(struct runtime *runtime, struct copy *copy) {
     TRY(check_side(runtime, copy, copy->to, copy->to_pitch, "to", &copy->to_kind));
     TRY(check_side(runtime, copy, copy->from, copy->from_pitch, "from", &copy->from_kind));
     if (overlaps(copy))
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "the ranges at to (%p) and from (%p) overlap", copy->to,
-                            copy->from);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "the ranges at to (%p) and from (%p) overlap",
+                            copy->to, copy->from);
     if (copy->height == 1) copy->to_pitch = copy->from_pitch = copy->width;
     return ANYGPU_OK;
 }
@@ -81,7 +81,8 @@ anygpu_status anygpu_copy_blocking(anygpu_stream stream, void *to, const void *f
         struct work work = plain_copy(to, from, size);
         TRY(check_for_stream(it, &work.copy));
         /* A pageable source may be read at once, ahead of a callback that is to write it. */
-        if (work.copy.from_kind == ANYGPU_MEMORY_UNREGISTERED) TRY(BACKEND(it, stream_sync, it->object.token));
+        if (work.copy.from_kind == ANYGPU_MEMORY_UNREGISTERED)
+            TRY(BACKEND(it, stream_sync, it->object.token));
         TRY(BACKEND(it, submit, it->object.token, &work));
     }
     return BACKEND(it, stream_sync, it->object.token);

@@ -21,8 +21,7 @@ static bool forked;
 const char *anygpu_status_name(anygpu_status status) {
     switch (status) {
 #define NAME_CASE(name, number, text)                                                                        \
-    case name:                                                                                               \
-        return #name;
+    case name: return #name;
         ANYGPU_STATUS_TABLE(NAME_CASE)
     }
     return "ANYGPU_UNKNOWN_STATUS";
@@ -31,8 +30,7 @@ const char *anygpu_status_name(anygpu_status status) {
 const char *anygpu__status_text(anygpu_status status) {
     switch (status) {
 #define TEXT_CASE(name, number, text)                                                                        \
-    case name:                                                                                               \
-        return text;
+    case name: return text;
         ANYGPU_STATUS_TABLE(TEXT_CASE)
     }
     return "an unknown status";

@@ -16,8 +16,8 @@ struct kernel_index {
 anygpu_status anygpu__check_descriptor(uint32_t magic, uint32_t wanted, uint32_t version,
                                        const char *parameter) {
     if (magic != wanted)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is not the descriptor of an exported %s", parameter,
-                            parameter);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is not the descriptor of an exported %s",
+                            parameter, parameter);
     if (version > ANYGPU_OBJECT_VERSION)
         return anygpu__fail(ANYGPU_ERROR_INVALID_IMAGE,
                             "the %s's object has format %u, and this library reads up to %u; use a newer one",
@@ -30,8 +30,8 @@ static uint64_t number_of(const anygpu_kernel *kernel) {
     uint64_t number = __atomic_load_n(kernel->number, __ATOMIC_RELAXED);
     if (number) return number;
     uint64_t fresh = ++last;
-    bool first =
-        __atomic_compare_exchange_n(kernel->number, &number, fresh, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    bool first = __atomic_compare_exchange_n(kernel->number, &number, fresh, false, __ATOMIC_RELAXED,
+                                             __ATOMIC_RELAXED);
     return first ? fresh : number;
 }
 
@@ -44,14 +44,16 @@ static struct loaded_kernel *_Atomic *place_in_index(struct device *device, uint
     if (!index) return NULL;
     index->outgrown = old;
     index->capacity = capacity;
-    for (size_t i = 0; old && i < old->capacity; i++) index->kernels[i] = old->kernels[i];
+    for (size_t i = 0; old && i < old->capacity; i++)
+        index->kernels[i] = old->kernels[i];
     device->kernels = index;
     return &index->kernels[number];
 }
 
 void anygpu__functions_free(struct device *device) {
     struct kernel_index *index = device->kernels;
-    for (size_t i = 0; index && i < index->capacity; i++) free(index->kernels[i]);
+    for (size_t i = 0; index && i < index->capacity; i++)
+        free(index->kernels[i]);
     for (struct kernel_index *outgrown; index; index = outgrown) {
         outgrown = index->outgrown;
         free(index);
@@ -99,7 +101,8 @@ static anygpu_status hold_module(uint64_t module, struct kernel_use *use) {
     return use->module ? ANYGPU_OK : ANYGPU_ERROR_INVALID_HANDLE;
 }
 
-anygpu_status anygpu__kernel_load(struct device *device, const anygpu_kernel *kernel, struct kernel_use *use) {
+anygpu_status anygpu__kernel_load(struct device *device, const anygpu_kernel *kernel,
+                                  struct kernel_use *use) {
     REQUIRE(kernel);
     if (kernel->magic == MODULE_KERNEL_MAGIC) {
         const struct module_kernel *named = (const struct module_kernel *)kernel;
@@ -171,7 +174,8 @@ anygpu_status anygpu_variable_get(anygpu_device device, const anygpu_variable *v
     REQUIRE(address);
     TRY(anygpu__check_descriptor(variable->magic, ANYGPU_VARIABLE_MAGIC, variable->version, "variable"));
     struct runtime *runtime = it->object.runtime;
-    struct allocation memory = anygpu__memory_request(it, ANYGPU_MEMORY_DEVICE, ORIGIN_VARIABLE, variable->size);
+    struct allocation memory =
+        anygpu__memory_request(it, ANYGPU_MEMORY_DEVICE, ORIGIN_VARIABLE, variable->size);
     struct allocation known;
     LOCK(&it->kernel_lock);
     TRY(BACKEND(it, variable_get, runtime->object.token, variable, &memory));

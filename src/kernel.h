@@ -42,10 +42,12 @@ anygpu_status anygpu__kernel_load(struct device *device, const anygpu_kernel *ke
 anygpu_status anygpu__kernel_resume(const struct function *function, struct kernel_use *use);
 
 /* Raises the kernel's limits if they are lower. */
-anygpu_status anygpu__kernel_opt_in(struct loaded_kernel *kernel, size_t shared_bytes, uint32_t cluster_blocks);
+anygpu_status anygpu__kernel_opt_in(struct loaded_kernel *kernel, size_t shared_bytes,
+                                    uint32_t cluster_blocks);
 
 /* Refuses a descriptor, the parameter of that name, that is not of this format. */
-anygpu_status anygpu__check_descriptor(uint32_t magic, uint32_t wanted, uint32_t version, const char *parameter);
+anygpu_status anygpu__check_descriptor(uint32_t magic, uint32_t wanted, uint32_t version,
+                                       const char *parameter);
 
 /* Checks a configuration, loads the kernel, and fills in a zeroed `launch` but for its arguments. */
 anygpu_status anygpu__launch_configure(struct device *device, const anygpu_kernel *kernel,

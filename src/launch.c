@@ -7,8 +7,8 @@ static anygpu_status check_extent(const char *name, anygpu_dim3 extent, anygpu_d
     const uint32_t values[] = {extent.x, extent.y, extent.z}, limits[] = {limit.x, limit.y, limit.z};
     for (int axis = 0; axis < 3; axis++)
         if (!values[axis] || values[axis] > limits[axis])
-            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s.%c is %" PRIu32 ", not from 1 to %" PRIu32, name,
-                                "xyz"[axis], values[axis], limits[axis]);
+            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s.%c is %" PRIu32 ", not from 1 to %" PRIu32,
+                                name, "xyz"[axis], values[axis], limits[axis]);
     return ANYGPU_OK;
 }
 
@@ -21,12 +21,12 @@ static anygpu_status check_resources(const struct launch *launch) {
     if (volume(launch->block) > function->properties.max_threads_per_block)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
                             "block has %" PRIu64 " threads, above the limit of %" PRIu32 " for kernel %s",
-                            volume(launch->block), function->properties.max_threads_per_block, function->name);
-    if (launch->shared_bytes > function->properties.max_dynamic_shared_bytes)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
-                            "shared_bytes is %zu, above the limit of %" PRIu64 " for kernel %s",
-                            launch->shared_bytes, function->properties.max_dynamic_shared_bytes,
+                            volume(launch->block), function->properties.max_threads_per_block,
                             function->name);
+    if (launch->shared_bytes > function->properties.max_dynamic_shared_bytes)
+        return anygpu__fail(
+            ANYGPU_ERROR_INVALID_VALUE, "shared_bytes is %zu, above the limit of %" PRIu64 " for kernel %s",
+            launch->shared_bytes, function->properties.max_dynamic_shared_bytes, function->name);
     return ANYGPU_OK;
 }
 
@@ -40,8 +40,8 @@ anygpu_status anygpu__launch_configure(struct device *device, const anygpu_kerne
     launch->shared_bytes = config->shared_bytes;
     TRY(check_extent("grid", launch->grid, device->description.properties.max_grid));
     TRY(check_extent("block", launch->block, device->description.properties.max_block));
-    TRY(anygpu__attributes_read(device, config->attributes, config->attribute_count, place, &launch->attributes,
-                                &use->events));
+    TRY(anygpu__attributes_read(device, config->attributes, config->attribute_count, place,
+                                &launch->attributes, &use->events));
     TRY(anygpu__kernel_load(device, kernel, use));
     launch->function = &use->kernel->function;
     TRY(check_resources(launch));
@@ -75,20 +75,21 @@ static anygpu_status check_cooperative(struct loaded_kernel *kernel, const struc
 
 static anygpu_status check_arg_list(const anygpu_arg *args, size_t count) {
     if (count > ANYGPU_MAX_ARGS)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "count is %zu, above the limit of %d arguments", count,
-                            ANYGPU_MAX_ARGS);
-    if (count && !args) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "args is NULL, and count is %zu", count);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "count is %zu, above the limit of %d arguments",
+                            count, ANYGPU_MAX_ARGS);
+    if (count && !args)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "args is NULL, and count is %zu", count);
     size_t room = ANYGPU_MAX_ARG_BYTES;
     for (size_t i = 0; i < count; i++) {
-        const char *fault = !args[i].value                                     ? "value is NULL"
+        const char *fault = !args[i].value                                      ? "value is NULL"
                             : (unsigned)args[i].type_class > ANYGPU_ARG_POINTER ? "type_class is not valid"
                             : args[i].reserved                                  ? "reserved is not zero"
                                                                                 : NULL;
         if (fault) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "args[%zu].%s", i, fault);
         if (args[i].size > room)
             return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
-                                "args[%zu].size is %zu, which takes the arguments past the limit of %d bytes", i,
-                                args[i].size, ANYGPU_MAX_ARG_BYTES);
+                                "args[%zu].size is %zu, which takes the arguments past the limit of %d bytes",
+                                i, args[i].size, ANYGPU_MAX_ARG_BYTES);
         room -= args[i].size;
     }
     return ANYGPU_OK;
@@ -113,8 +114,8 @@ static bool matches_parameters(const struct function *function, const anygpu_arg
         if (args[i].size == parameter.size &&
             (args[i].type_class == parameter.type_class || !args[i].type_class || !parameter.type_class))
             continue;
-        anygpu__set_detail("args[%zu] is %s of %zu bytes, and kernel %s takes %s of %" PRIu32 " bytes there", i,
-                           classes[args[i].type_class], args[i].size, function->name,
+        anygpu__set_detail("args[%zu] is %s of %zu bytes, and kernel %s takes %s of %" PRIu32 " bytes there",
+                           i, classes[args[i].type_class], args[i].size, function->name,
                            classes[parameter.type_class], parameter.size);
         return false;
     }

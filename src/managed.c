@@ -10,8 +10,8 @@ static anygpu_status check_managed(struct runtime *runtime, const void *pointer,
     size_t room = memory->size - ((const char *)pointer - memory->base);
     if (size && size <= room) return ANYGPU_OK;
     return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
-                        "size is %zu, not from 1 to the %zu bytes that the allocation has after pointer", size,
-                        room);
+                        "size is %zu, not from 1 to the %zu bytes that the allocation has after pointer",
+                        size, room);
 }
 
 static anygpu_status check_location(const struct runtime *runtime, int location) {

@@ -20,8 +20,8 @@ anygpu_status anygpu__memory_check_request(const struct device *device, anygpu_m
     size_t limit =
         kind == ANYGPU_MEMORY_DEVICE ? device->description.properties.total_memory : TABLE_ADDRESS_LIMIT;
     if (size <= limit) return ANYGPU_OK;
-    return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "size is %zu, and %s memory cannot exceed %zu bytes", size,
-                        anygpu__memory_kind_name(kind), limit);
+    return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "size is %zu, and %s memory cannot exceed %zu bytes",
+                        size, anygpu__memory_kind_name(kind), limit);
 }
 
 anygpu_status anygpu__memory_enter(struct runtime *runtime, struct allocation *memory) {
@@ -61,8 +61,8 @@ anygpu_status anygpu_alloc(anygpu_device device, anygpu_memory_kind kind, size_t
     TRY(anygpu__memory_check_request(it, kind, size));
     TRY(check_alloc_flags(it, kind, flags));
     if (!size) return ANYGPU_OK;
-    struct allocation memory =
-        anygpu__memory_request(it, kind, flags & ANYGPU_ALLOC_SHAREABLE ? ORIGIN_SHAREABLE : ORIGIN_PLAIN, size);
+    struct allocation memory = anygpu__memory_request(
+        it, kind, flags & ANYGPU_ALLOC_SHAREABLE ? ORIGIN_SHAREABLE : ORIGIN_PLAIN, size);
     TRY(BACKEND(it, alloc, self_of(&it->object), &memory, flags));
     return hand_over(it->object.runtime, &memory, out);
 }
@@ -117,8 +117,8 @@ anygpu_status anygpu_memory_register(anygpu_device device, void *pointer, size_t
     REQUIRE(pointer);
     if (!size) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "size is 0");
     if ((uintptr_t)pointer >= TABLE_ADDRESS_LIMIT || size > TABLE_ADDRESS_LIMIT - (uintptr_t)pointer)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "size is %zu, which passes the end of the address space",
-                            size);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "size is %zu, which passes the end of the address space", size);
     struct runtime *runtime = it->object.runtime;
     struct allocation memory;
     if (anygpu__table_find_overlap(&runtime->pointers, pointer, size, &memory)) {

@@ -28,7 +28,8 @@ anygpu_status anygpu__memory_check_range(struct runtime *runtime, const void *po
  * thread, and comes back if the backend refuses. */
 anygpu_status anygpu__free_find(struct runtime *runtime, const void *pointer, struct allocation *out);
 anygpu_status anygpu__free_begin(struct runtime *runtime, const struct allocation *memory);
-anygpu_status anygpu__free_end(struct runtime *runtime, const struct allocation *memory, anygpu_status status);
+anygpu_status anygpu__free_end(struct runtime *runtime, const struct allocation *memory,
+                               anygpu_status status);
 
 /* Such as "device" or "unregistered". */
 const char *anygpu__memory_kind_name(anygpu_memory_kind kind);

@@ -50,7 +50,8 @@ static anygpu_status destroy_module(struct object *object) {
 void anygpu__module_kernels_free(struct runtime *runtime) {
     for (struct module_kernel *kernel; (kernel = runtime->module_kernels);) {
         runtime->module_kernels = kernel->next;
-        for (int device = 0; device < runtime->device_count; device++) free(kernel->on_device[device]);
+        for (int device = 0; device < runtime->device_count; device++)
+            free(kernel->on_device[device]);
         free((char *)kernel->head.name);
         free(kernel);
     }
@@ -58,8 +59,8 @@ void anygpu__module_kernels_free(struct runtime *runtime) {
 
 static anygpu_status allocate_image(size_t size, char **image) {
     if (size > ANYGPU_MAX_IMAGE)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "the image has %zu bytes, above the limit of %d", size,
-                            ANYGPU_MAX_IMAGE);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "the image has %zu bytes, above the limit of %d",
+                            size, ANYGPU_MAX_IMAGE);
     return (*image = calloc(1, size + 1)) ? ANYGPU_OK : anygpu__no_memory();
 }
 
@@ -68,7 +69,8 @@ static anygpu_status load(struct runtime *runtime, char *image, size_t size, any
     struct module *module = calloc(1, sizeof *module);
     void *token = NULL;
     anygpu_status status = module ? anygpu__image_check(image, size) : anygpu__no_memory();
-    if (status == ANYGPU_OK) status = BACKEND(runtime, module_load, runtime->object.token, image, size, &token);
+    if (status == ANYGPU_OK)
+        status = BACKEND(runtime, module_load, runtime->object.token, image, size, &token);
     if (status != ANYGPU_OK) {
         free(image);
         free(module);
@@ -123,7 +125,8 @@ anygpu_status anygpu_module_load_file(anygpu_runtime runtime, const char *path, 
 
 static anygpu_status add_kernel(struct module *module, const char *name, const anygpu_kernel **out) {
     struct runtime *runtime = module->object.runtime;
-    struct module_kernel *kernel = calloc(1, sizeof *kernel + runtime->device_count * sizeof *kernel->on_device);
+    struct module_kernel *kernel =
+        calloc(1, sizeof *kernel + runtime->device_count * sizeof *kernel->on_device);
     if (!kernel) return anygpu__no_memory();
     char *copy = strdup(name);
     kernel->head = (anygpu_kernel){.magic = MODULE_KERNEL_MAGIC, .name = copy};

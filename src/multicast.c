@@ -37,7 +37,8 @@ static anygpu_status get_granularity(struct runtime *runtime, const anygpu_multi
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device_count is %" PRIu32 ", not from 1 to %d",
                             properties->device_count, ANYGPU_MAX_TEAM);
     if (properties->handle_types & ~(uint32_t)ANYGPU_HANDLE_FD)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "handle_types is 0x%" PRIx32 ", not 0 or ANYGPU_HANDLE_FD",
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "handle_types is 0x%" PRIx32 ", not 0 or ANYGPU_HANDLE_FD",
                             properties->handle_types);
     for (int device = 0; device < runtime->device_count; device++)
         if (runtime->devices[device].description.properties.capabilities & ANYGPU_CAN_MULTICAST)
@@ -62,7 +63,8 @@ anygpu_status anygpu_multicast_get_granularity(anygpu_runtime runtime,
     return ANYGPU_OK;
 }
 
-static anygpu_status check_properties(struct runtime *runtime, const anygpu_multicast_properties *properties) {
+static anygpu_status check_properties(struct runtime *runtime,
+                                      const anygpu_multicast_properties *properties) {
     size_t granularity[2];
     TRY(get_granularity(runtime, properties, granularity));
     if (!properties->size || properties->size % granularity[0])
@@ -75,9 +77,10 @@ static anygpu_status check_properties(struct runtime *runtime, const anygpu_mult
     return ANYGPU_OK;
 }
 
-static anygpu_status adopt(struct runtime *runtime, const anygpu_multicast_properties *properties, void *token,
-                           anygpu_multicast *out) {
-    struct multicast *multicast = calloc(1, sizeof *multicast + runtime->device_count * sizeof(struct member));
+static anygpu_status adopt(struct runtime *runtime, const anygpu_multicast_properties *properties,
+                           void *token, anygpu_multicast *out) {
+    struct multicast *multicast =
+        calloc(1, sizeof *multicast + runtime->device_count * sizeof(struct member));
     if (!multicast) {
         runtime->backend->multicast_destroy(token);
         return anygpu__no_memory();
@@ -151,14 +154,16 @@ anygpu_status anygpu_multicast_add_device(anygpu_multicast multicast, anygpu_dev
 static anygpu_status check_added(struct multicast *multicast, const struct device *device) {
     LOCK(&multicast->lock);
     if (multicast->members[device->index].added) return ANYGPU_OK;
-    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device %d has not been added to the team", device->index);
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device %d has not been added to the team",
+                        device->index);
 }
 
 static anygpu_status map_once(struct multicast *multicast, struct device *device, struct member *member) {
     if (!member->replica.base) { /* else an earlier call got this far */
         size_t size = multicast->properties.size;
         TRY(anygpu__memory_check_request(device, ANYGPU_MEMORY_DEVICE, size));
-        struct allocation replica = anygpu__memory_request(device, ANYGPU_MEMORY_DEVICE, ORIGIN_REPLICA, size);
+        struct allocation replica =
+            anygpu__memory_request(device, ANYGPU_MEMORY_DEVICE, ORIGIN_REPLICA, size);
         struct allocation team = anygpu__memory_request(device, ANYGPU_MEMORY_DEVICE, ORIGIN_TEAM, size);
         TRY(BACKEND(multicast, multicast_map, multicast->object.token, &replica, &team));
         member->replica = replica;

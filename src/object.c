@@ -26,11 +26,16 @@ static uint32_t slots_made, free_slots, first_free;
 
 struct runtime anygpu__runtimes[ANYGPU_MAX_RUNTIMES];
 
-static const char *const kind_names[KIND_COUNT] = {
-    [KIND_executable] = "executable", [KIND_graph] = "graph",   [KIND_node] = "node",
-    [KIND_multicast] = "multicast",   [KIND_stream] = "stream", [KIND_event] = "event",
-    [KIND_pool] = "pool",             [KIND_module] = "module", [KIND_device] = "device",
-    [KIND_runtime] = "runtime"};
+static const char *const kind_names[KIND_COUNT] = {[KIND_executable] = "executable",
+                                                   [KIND_graph] = "graph",
+                                                   [KIND_node] = "node",
+                                                   [KIND_multicast] = "multicast",
+                                                   [KIND_stream] = "stream",
+                                                   [KIND_event] = "event",
+                                                   [KIND_pool] = "pool",
+                                                   [KIND_module] = "module",
+                                                   [KIND_device] = "device",
+                                                   [KIND_runtime] = "runtime"};
 
 static enum object_kind kind_of(uint64_t handle) {
     return (enum object_kind)((handle & KIND_BITS) >> KIND_SHIFT);
@@ -216,7 +221,8 @@ anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out) {
             let_go(object); /* a fault is permanent, so the backend's close reports it too */
             pthread_mutex_lock(&runtime->lock);
         }
-        while (runtime->alive[kind]) pthread_cond_wait(&runtime->object_gone, &runtime->lock);
+        while (runtime->alive[kind])
+            pthread_cond_wait(&runtime->object_gone, &runtime->lock);
     }
     pthread_mutex_unlock(&runtime->lock);
     return ANYGPU_OK;

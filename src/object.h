@@ -70,6 +70,7 @@ struct stream {
     int priority;
     char *label;
     struct capture *capture; /* one that began here */
+    uint64_t forked_in;      /* 1 + the id of the last capture that it was forked into */
 };
 
 struct event {
@@ -109,7 +110,10 @@ static inline void anygpu__release_variable(void *variable) {
     TRY((name) ? ANYGPU_OK : ANYGPU_ERROR_INVALID_HANDLE)
 
 /* Holds a mutex until the end of the scope. Put it after every USE, since a release may take locks. */
-#define LOCK(mutex) __attribute__((cleanup(anygpu__unlock), unused)) pthread_mutex_t *locked_ = anygpu__lock(mutex)
+#define LOCK(mutex) LOCK_ON_LINE(mutex, __LINE__)
+#define LOCK_ON_LINE(mutex, line) LOCK_NAMED(mutex, line)
+#define LOCK_NAMED(mutex, line)                                                                              \
+    __attribute__((cleanup(anygpu__unlock), unused)) pthread_mutex_t *locked_##line = anygpu__lock(mutex)
 static inline pthread_mutex_t *anygpu__lock(pthread_mutex_t *mutex) {
     pthread_mutex_lock(mutex);
     return mutex;

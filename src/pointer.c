@@ -23,10 +23,11 @@ anygpu_status anygpu__memory_check_range(struct runtime *runtime, const void *po
     /* Another library may have mapped several allocations side by side, so the driver judges those. */
     size_t offset = (uintptr_t)pointer - (uintptr_t)out->base;
     if (out->origin != ORIGIN_FOREIGN && size > out->size - offset) {
-        anygpu__set_detail("%zu bytes at %s, offset %zu, pass the end of its %s allocation of %zu bytes", size,
-                           parameter, offset, anygpu__memory_kind_name(out->kind), out->size);
-        return anygpu__refuse(runtime, ANYGPU_ERROR_INVALID_VALUE,
-                              &(struct refusal){.mistake = MISTAKE_OVERRUN, .pointer = pointer, .size = size});
+        anygpu__set_detail("%zu bytes at %s, offset %zu, pass the end of its %s allocation of %zu bytes",
+                           size, parameter, offset, anygpu__memory_kind_name(out->kind), out->size);
+        return anygpu__refuse(
+            runtime, ANYGPU_ERROR_INVALID_VALUE,
+            &(struct refusal){.mistake = MISTAKE_OVERRUN, .pointer = pointer, .size = size});
     }
     if (size > TABLE_ADDRESS_LIMIT || size > UINTPTR_MAX - (uintptr_t)pointer)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%zu bytes at %s pass the end of the address space",
@@ -39,7 +40,8 @@ static void describe(const struct allocation *memory, const void *pointer, anygp
     info->device_index = memory->kind == ANYGPU_MEMORY_UNREGISTERED ? -1 : memory->device;
     if (memory->kind != ANYGPU_MEMORY_DEVICE) info->host_pointer = (void *)pointer;
     if (memory->kind == ANYGPU_MEMORY_UNREGISTERED) return;
-    if (memory->device_base) info->device_pointer = memory->device_base + ((const char *)pointer - memory->base);
+    if (memory->device_base)
+        info->device_pointer = memory->device_base + ((const char *)pointer - memory->base);
     info->base = memory->base;
     info->size = memory->size;
     info->id = memory->id;

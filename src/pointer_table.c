@@ -25,9 +25,7 @@ struct span {
 static pthread_mutex_t writers_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table_node *free_nodes;
 static struct table_entry *free_entries;
-static struct {
-    _Alignas(64) atomic_ulong count;
-} reuses;
+static struct { _Alignas(64) atomic_ulong count; } reuses;
 
 /* In a slot, the address of an entry has its lowest bit set. */
 static bool is_entry(const char *content) {

@@ -133,7 +133,8 @@ static anygpu_status open_runtime(const struct spec *spec, anygpu_runtime *out) 
         runtime->open_handle = out->bits;
         return ANYGPU_OK;
     }
-    while (runtime->objects[KIND_device]) anygpu__retire(runtime->objects[KIND_device]->handle);
+    while (runtime->objects[KIND_device])
+        anygpu__retire(runtime->objects[KIND_device]->handle);
     shut_down(runtime);
     return status;
 }

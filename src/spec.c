@@ -16,19 +16,22 @@ static char lower(char letter) {
 }
 
 static bool same_word(const char *a, const char *b) {
-    while (*a && lower(*a) == lower(*b)) a++, b++;
+    while (*a && lower(*a) == lower(*b))
+        a++, b++;
     return lower(*a) == lower(*b);
 }
 
 static char *trim(char *text) {
     text += strspn(text, SPACES);
     size_t length = strlen(text);
-    while (length && strchr(SPACES, text[length - 1])) text[--length] = 0;
+    while (length && strchr(SPACES, text[length - 1]))
+        text[--length] = 0;
     return text;
 }
 
 static char *plain_word(char *text) {
-    for (char *letter = text; *letter; letter++) *letter = lower(*letter);
+    for (char *letter = text; *letter; letter++)
+        *letter = lower(*letter);
     return trim(text);
 }
 
@@ -78,7 +81,8 @@ anygpu_status anygpu__spec_parse(const char *text, struct spec *spec) {
     if (rest && !*spec->name)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
                             "no backend is named before ':'; write NAME[:key=value,...]");
-    while (rest) TRY(cut_option(&rest, spec));
+    while (rest)
+        TRY(cut_option(&rest, spec));
     return ANYGPU_OK;
 }
 

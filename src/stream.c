@@ -97,7 +97,9 @@ anygpu_status anygpu_stream_wait(anygpu_stream stream, anygpu_event event) {
     USE(stream, it, stream);
     USE(event, awaited, event);
     TRY(anygpu__check_same_runtime(&it->object, &awaited->object, "event"));
-    return BACKEND(it, stream_wait, it->object.token, awaited->object.token);
+    TRY(BACKEND(it, stream_wait, it->object.token, awaited->object.token));
+    anygpu__capture_note_wait(it);
+    return ANYGPU_OK;
 }
 
 anygpu_status anygpu_host_call(anygpu_stream stream, anygpu_host_fn fn, void *data,

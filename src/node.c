@@ -1,0 +1,203 @@
+/* The kinds of graph node: adding each, and reading and changing their values. */
+#include "src/copy.h"
+#include "src/graph.h"
+#include "src/kernel.h"
+
+const char *anygpu__node_kind_name(anygpu_node_kind kind) {
+    static const char *const names[] = {"other", "empty", "kernel", "copy", "fill",
+                                        "host",  "child", "alloc",  "free"};
+    return names[kind];
+}
+
+anygpu_status anygpu__node_check_kind(const struct node_values *values, anygpu_node_kind kind) {
+    if (values->kind != kind)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "node is of the kind '%s', not a %s node",
+                            anygpu__node_kind_name(values->kind), anygpu__node_kind_name(kind));
+    if (values->function || values->callback) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "node was captured from another library");
+}
+
+static anygpu_status add(struct graph *graph, const anygpu_node *after, size_t after_count,
+                         const struct work *work, anygpu_node *out) {
+    LOCK(&graph->lock);
+    return anygpu__graph_add(graph, after, after_count, work, 0, out);
+}
+
+/* `after` may point at `out`, as when a loop builds a chain, so `out` is written last. */
+#define ADD_NODE(out, call)                                                                                  \
+    anygpu_node added = {0};                                                                                 \
+    anygpu_status status = anygpu__enter(__func__, __builtin_return_address(0));                             \
+    if (status == ANYGPU_OK)                                                                                 \
+        status = (out) ? (call) : anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "out is NULL");                   \
+    if (out) *(out) = added;                                                                                 \
+    return status
+
+static anygpu_status add_empty(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                               anygpu_node *out) {
+    USE(graph, it, graph);
+    return add(it, after, after_count, &(struct work){.kind = ANYGPU_NODE_EMPTY}, out);
+}
+
+anygpu_status anygpu_graph_add_empty(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                                     anygpu_node *out) {
+    ADD_NODE(out, add_empty(graph, after, after_count, &added));
+}
+
+static anygpu_status add_kernel(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                                const anygpu_kernel *kernel, const anygpu_launch_config *config,
+                                const anygpu_arg *args, size_t count, anygpu_node *out) {
+    USE(graph, it, graph);
+    USE_KERNEL(use);
+    struct work work = {.launch = {0}};
+    TRY(anygpu__launch_prepare(it->object.device, kernel, config, args, count, ON_NODE, &use, &work));
+    return add(it, after, after_count, &work, out);
+}
+
+anygpu_status anygpu_graph_add_kernel(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                                      const anygpu_kernel *kernel, const anygpu_launch_config *config,
+                                      const anygpu_arg *args, size_t count, anygpu_node *out) {
+    ADD_NODE(out, add_kernel(graph, after, after_count, kernel, config, args, count, &added));
+}
+
+static anygpu_status add_copy(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                              struct work work, anygpu_node *out) {
+    USE(graph, it, graph);
+    if (!work.copy.width) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "size is 0; add an empty node");
+    TRY(anygpu__copy_check(it->object.runtime, &work.copy));
+    if (copies_pageable(&work.copy))
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is pageable memory, which a graph cannot copy",
+                            work.copy.to_kind == ANYGPU_MEMORY_UNREGISTERED ? "to" : "from");
+    return add(it, after, after_count, &work, out);
+}
+
+anygpu_status anygpu_graph_add_copy(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                                    void *to, const void *from, size_t size, anygpu_node *out) {
+    ADD_NODE(out, add_copy(graph, after, after_count, plain_copy(to, from, size), &added));
+}
+
+static anygpu_status add_fill(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                              struct fill fill, anygpu_node *out) {
+    USE(graph, it, graph);
+    if (!fill.count) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "count is 0; add an empty node");
+    TRY(anygpu__fill_check(it->object.runtime, &fill));
+    return add(it, after, after_count, &(struct work){.kind = ANYGPU_NODE_FILL, .fill = fill}, out);
+}
+
+anygpu_status anygpu_graph_add_fill(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                                    void *to, uint32_t value, size_t element_size, size_t count,
+                                    anygpu_node *out) {
+    ADD_NODE(out, add_fill(graph, after, after_count, (struct fill){to, value, element_size, count}, &added));
+}
+
+static anygpu_status add_host(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                              const anygpu_host_params *params, anygpu_node *out) {
+    USE(graph, it, graph);
+    struct work work = {.kind = ANYGPU_NODE_HOST};
+    TRY(anygpu__callback_create(it->object.runtime, params, &work.callback));
+    return anygpu__callback_settle(work.callback, add(it, after, after_count, &work, out));
+}
+
+anygpu_status anygpu_graph_add_host(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                                    const anygpu_host_params *params, anygpu_node *out) {
+    ADD_NODE(out, add_host(graph, after, after_count, params, &added));
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U + 1;
+    return hash ^ hash >> 32;
+}
+
+static uint64_t hash_shape(const struct graph *graph) {
+    uint64_t hash = 1;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const struct node_values *values = &graph->nodes.items[i].values;
+        const struct vertex *vertex = &graph->dag.vertices.items[i];
+        hash = mix(mix(mix(hash, values->kind), values->child_shape), vertex->neighbours[BEFORE].count);
+        for (size_t j = 0; j < vertex->neighbours[BEFORE].count; j++)
+            hash = mix(hash, vertex->neighbours[BEFORE].items[j]);
+    }
+    return hash;
+}
+
+static anygpu_status nest(struct graph *graph, const anygpu_node *after, size_t after_count,
+                          struct graph *child, anygpu_node *out) {
+    LOCK(graph < child ? &child->lock : &graph->lock); /* the caller has the other */
+    size_t child_nodes = child->nodes.count + child->nodes_in_children;
+    if (child->has_memory_nodes)
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "child has nodes that allocate or free");
+    if (child->depth >= ANYGPU_MAX_GRAPH_DEPTH)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "child would pass the limit of %d levels of children",
+                            ANYGPU_MAX_GRAPH_DEPTH);
+    if (graph->nodes.count + graph->nodes_in_children + child_nodes >= ANYGPU_MAX_GRAPH_NODES)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "child's %zu nodes take the graph past the limit of %d", child_nodes,
+                            ANYGPU_MAX_GRAPH_NODES);
+    const struct work work = {.kind = ANYGPU_NODE_CHILD, .child = child->object.token};
+    TRY(anygpu__graph_add(graph, after, after_count, &work, hash_shape(child), out));
+    graph->nodes_in_children += child_nodes;
+    if (graph->depth <= child->depth) graph->depth = child->depth + 1;
+    return ANYGPU_OK;
+}
+
+static anygpu_status add_child(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                               anygpu_graph child, anygpu_node *out) {
+    USE(graph, it, graph);
+    USE(graph, inner, child);
+    TRY(anygpu__check_same_runtime(&it->object, &inner->object, "child"));
+    if (it == inner) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "child is the graph itself");
+    LOCK(it < inner ? &it->lock : &inner->lock);
+    return nest(it, after, after_count, inner, out);
+}
+
+anygpu_status anygpu_graph_add_child(anygpu_graph graph, const anygpu_node *after, size_t after_count,
+                                     anygpu_graph child, anygpu_node *out) {
+    ADD_NODE(out, add_child(graph, after, after_count, child, &added));
+}
+
+anygpu_status anygpu_node_get_kind(anygpu_node node, anygpu_node_kind *kind) {
+    CLEAR(kind);
+    ENTER();
+    USE_NODE(it, graph, node);
+    REQUIRE(kind);
+    *kind = graph->nodes.items[it->index].values.kind;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_node_set_label(anygpu_node node, const char *label) {
+    ENTER();
+    USE_NODE(it, graph, node);
+    struct node_record *record = &graph->nodes.items[it->index];
+    return anygpu__set_label(it->object.runtime, LABEL_NODE, record->token, label, &record->label);
+}
+
+anygpu_status anygpu_node_get_host(anygpu_node node, anygpu_host_params *out) {
+    CLEAR(out);
+    ENTER();
+    USE_NODE(it, graph, node);
+    REQUIRE(out);
+    const struct node_values *values = &graph->nodes.items[it->index].values;
+    TRY(anygpu__node_check_kind(values, ANYGPU_NODE_HOST));
+    anygpu__callback_describe(values->callback, out);
+    return ANYGPU_OK;
+}
+
+static anygpu_status replace_host(anygpu_node node, const anygpu_host_params *params, struct callback **old) {
+    USE_NODE(it, graph, node);
+    struct node_record *record = &graph->nodes.items[it->index];
+    TRY(anygpu__node_check_kind(&record->values, ANYGPU_NODE_HOST));
+    struct callback *callback = NULL;
+    TRY(anygpu__callback_create(it->object.runtime, params, &callback));
+    anygpu_status status = BACKEND(graph, graph_set_host, graph->object.token, record->token, callback);
+    if (status != ANYGPU_OK) return anygpu__callback_settle(callback, status);
+    *old = record->values.callback;
+    record->values.callback = callback;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu_node_set_host(anygpu_node node, const anygpu_host_params *params) {
+    ENTER();
+    struct callback *old = NULL;
+    TRY(replace_host(node, params, &old));
+    anygpu__callback_drop(old); /* with no lock held */
+    return ANYGPU_OK;
+}
