@@ -1,0 +1,242 @@
+/* The checker's state, and what its files share. docs/findings.md explains the rules that they apply.
+ *
+ * One lock guards all of it but the shadow of running kernels (launch.h). The functions declared here and in
+ * the other private headers need it held, unless they say otherwise. */
+#ifndef ANYGPU_MOCK_CHECK_CHECKER_H
+#define ANYGPU_MOCK_CHECK_CHECKER_H
+
+#include "backends/mock/check/byte_set.h"
+#include "backends/mock/check/check.h"
+#include "backends/mock/check/clock.h"
+#include "backends/mock/check/report.h"
+#include "backends/mock/list.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/types.h>
+
+enum { KERNEL_BUCKETS = 64, KEPT_PLANES = 256 };
+
+struct checker {
+    pthread_mutex_t lock;
+    struct list_link link; /* among those that the fault handler asks */
+    atomic_bool gave_up;
+    uint64_t serial; /* numbers calls and other moments */
+    uint64_t capabilities[ANYGPU_MAX_DEVICES];
+    uint64_t peers[ANYGPU_MAX_DEVICES]; /* bit N: may use device N's memory */
+    struct findings findings;
+
+    /* order.c */
+    struct clock *host; /* what the host has learnt */
+    uint64_t *chains;   /* the length of each */
+    uint32_t chain_count, chain_capacity, chain_cursor;
+    struct list unended; /* operations, oldest first */
+
+    /* region.c */
+    void *regions; /* a search tree by address */
+    struct list live, released;
+    uintptr_t lowest, highest; /* no region has been outside these */
+
+    /* guard.c */
+    size_t guardable_count;
+    struct list guarded; /* host-visible regions with work in flight */
+    struct list kernels; /* each stream's last, on devices without concurrent managed access */
+    unsigned callbacks_running, stand_ins_running;
+
+    /* shadow.c and history.c */
+    struct site_table *site_tables[KERNEL_BUCKETS];
+    void *spare_planes;
+    struct trace *kept[KEPT_PLANES]; /* the latest traces, which still have their planes */
+    size_t next_kept;
+};
+
+/* ---- Operations ---- */
+
+enum { REMEMBERED_WAITS = 4 };
+
+/* A stream's wait for an event. These only choose the name of a race. */
+struct wait {
+    uint64_t serial;  /* of the wait; 0 if there is none */
+    uint64_t stream;  /* where the event was recorded; 0 if it never was */
+    bool work_since;  /* the waiting stream has been given work between the wait and this operation */
+};
+
+struct edge {
+    struct op *earlier;
+    enum op_edge kind;
+};
+
+/* A region that an operation keeps accessible until it ends. */
+struct opening {
+    struct opening *next;
+    struct region_record *region;
+};
+
+struct op {
+    struct checker *checker;
+    atomic_size_t holders;
+    struct check_work work; /* its strings lie in `text` */
+    uint64_t serial, ended_serial;
+    struct list_link unended_link, kernel_link;
+    bool started;
+
+    /* It is number `time`, from 1, in a chain of operations of which each is ordered after the last. A marker
+     * has no number. */
+    uint32_t chain;
+    uint64_t time;
+    struct clock *known;  /* the host's clock when it was queued */
+    struct clock *before; /* what has ended when it starts */
+    struct clock *later;  /* and what has once it has waited for its dependencies */
+    struct clock *after;  /* what has ended when it has */
+
+    struct edge *edges; /* until it starts */
+    size_t edge_count, edge_capacity;
+    struct wait waits[REMEMBERED_WAITS]; /* latest first */
+    uint64_t raced_with;                 /* the serial of the last operation reported against it */
+
+    struct opening *openings;
+    struct region_record *region; /* that it allocates or frees */
+    pid_t thread;                 /* of a running callback */
+    unsigned times_stuck;
+
+    /* Of a kernel. */
+    struct launch_state *launch; /* while it runs */
+    atomic_bool publishes;       /* it has made a fence or set a flag, so others may wait for it in memory */
+    const struct site_table *sites;
+    struct anygpu_xyz grid, block;
+    unsigned block_shift;
+
+    char text[];
+};
+
+static inline bool is_within(const struct op *op, const struct clock *clock) {
+    return op->time && anygpu__clock_get(clock, op->chain) >= op->time;
+}
+
+/* An operation that is never queued: it stands for this API call in a later report. */
+struct op *anygpu__op_for_call(struct checker *checker);
+void anygpu__op_drop(struct op *op);
+/* `op` has seen, through memory, that all of `clock` has ended. */
+void anygpu__op_acquire(struct op *op, struct clock *clock);
+void anygpu__host_learn(struct checker *checker, struct clock *clock);
+/* What every operation that has yet to end comes after. */
+const struct clock *anygpu__settled_clock(const struct checker *checker);
+/* The callback that this thread runs, or NULL. Needs no lock. */
+struct op *anygpu__running_callback(void);
+
+/* ---- Memory ---- */
+
+/* How memory is used. The last is for a program's own pool, and is no access. */
+enum mode { MODE_READ, MODE_WRITE, MODE_SIGNAL, MODE_MARKED_FREE, MODE_COUNT };
+
+enum guard { GUARD_NONE, GUARD_WRITES, GUARD_ALL };
+
+struct tile {
+    struct trace *traces[MODE_COUNT]; /* latest first */
+    uint8_t guard;                    /* enum guard: which accesses by the host would be mistakes */
+    atomic_bool all_written;
+};
+
+struct pool_user {
+    struct pool_user *next;
+    struct party party; /* holds its operation */
+    size_t offset;
+};
+
+struct region_record {
+    struct checker *checker;
+    size_t holders;
+    struct list_link link, guarded_link;
+    struct allocation memory;
+    size_t gap_before, gap_after;
+    char *label;
+    const void *made_at, *freed_at;
+    const char *freed_by;
+    bool released;
+    bool shared; /* with another process */
+
+    struct tile *tiles; /* NULL until first used */
+    atomic_bool all_written;
+    _Atomic uint64_t *_Atomic written; /* a bit for each byte of the tiles that are partly written */
+
+    struct op *alloc_op, *free_op; /* of pool memory */
+    struct pool_user *users;
+
+    bool guardable, is_guarded, is_closed, is_exclusive;
+    bool left_open; /* until the next operation has used it */
+    unsigned openers;
+    uint64_t closings, changes;
+    anygpu_attachment attachment;
+    uint64_t attached_stream;
+
+    struct area *areas; /* its shadow in each running kernel */
+    struct shadow_tile *spare_shadow;
+};
+
+static inline bool is_host_visible(const struct region_record *region) {
+    return region->memory.kind != ANYGPU_MEMORY_DEVICE;
+}
+
+static inline uintptr_t region_begin(const struct region_record *region) {
+    return (uintptr_t)region->memory.base;
+}
+
+static inline uintptr_t region_end(const struct region_record *region) {
+    return region_begin(region) + region->memory.size;
+}
+
+/* Released regions are found too. */
+struct surroundings {
+    struct region_record *at;            /* holds the address */
+    struct region_record *below, *above; /* if none does, the nearest */
+};
+struct surroundings anygpu__region_find(struct checker *checker, uintptr_t address);
+struct region_record *anygpu__region_hold(struct region_record *region);
+void anygpu__region_drop(struct region_record *region);
+void anygpu__regions_close(struct checker *checker);
+/* NULL if the checker has given up. */
+struct tile *anygpu__region_tile(struct region_record *region, size_t index);
+
+/* lifetime.c. Reports `use` if the memory is freed, or not yet allocated; then it returns false. */
+bool anygpu__lifetime_use(struct region_record *region, const struct party *use, size_t offset);
+/* An OP_ALLOC or OP_FREE starts. */
+void anygpu__lifetime_step(struct op *op);
+void anygpu__lifetime_end(struct region_record *region);
+
+/* written.c. Only the first needs no lock, once the region has tiles. */
+bool anygpu__any_written(const struct region_record *region, size_t offset, size_t size);
+void anygpu__mark_set_written(struct region_record *region, size_t tile, const struct byte_set *set);
+void anygpu__mark_written(struct region_record *region, size_t offset, size_t size, bool written);
+void anygpu__copy_written(struct region_record *to, size_t to_offset, const struct region_record *from,
+                          size_t from_offset, size_t size);
+
+/* guard.c */
+void anygpu__guard_open(struct op *op, struct region_record *region);
+void anygpu__guard_op_queued(struct op *op);
+void anygpu__guard_op_started(struct op *op);
+void anygpu__guard_op_ended(struct op *op);
+void anygpu__guard_tile_changed(struct region_record *region, size_t index);
+void anygpu__guard_host_learnt(struct checker *checker);
+/* Brings the protection of its pages up to date. */
+void anygpu__guard_apply(struct region_record *region);
+/* A kernel that keeps the host from all of this managed memory, or NULL. */
+struct op *anygpu__guard_excluding_kernel(const struct region_record *region);
+void anygpu__guard_close(struct checker *checker);
+
+/* host_access.c. These need no lock. */
+void anygpu__host_access_watch(struct checker *checker);
+void anygpu__host_access_unwatch(struct checker *checker);
+
+/* ---- The lock ---- */
+
+void anygpu__checker_lock(struct checker *checker);
+/* Then hands out the findings that were made under it. */
+void anygpu__checker_unlock(struct checker *checker);
+/* Whether this thread holds a checker's lock. */
+bool anygpu__checker_is_inside(void);
+
+/* Zeroed memory. If there is none, the checker gives up. */
+void *anygpu__checker_calloc(struct checker *checker, size_t count, size_t size);
+void anygpu__checker_give_up(struct checker *checker);
+
+#endif

@@ -1,0 +1,106 @@
+#include "backends/mock/check/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DIGIT_BITS = 3, FANOUT = 1 << DIGIT_BITS };
+
+/* A radix tree over chain numbers. A node is only as high as its highest chain needs. */
+struct clock {
+    uint32_t holders;
+    uint32_t level;
+    union {
+        uint64_t times[FANOUT]; /* at level 0 */
+        struct clock *children[FANOUT];
+    };
+};
+
+struct clock *anygpu__clock_hold(struct clock *clock) {
+    if (clock) clock->holders++;
+    return clock;
+}
+
+static void drop_children(const struct clock *clock) {
+    for (int i = 0; clock->level && i < FANOUT; i++)
+        anygpu__clock_drop(clock->children[i]);
+}
+
+void anygpu__clock_drop(struct clock *clock) {
+    if (!clock || --clock->holders) return;
+    drop_children(clock);
+    free(clock);
+}
+
+uint64_t anygpu__clock_get(const struct clock *clock, uint32_t chain) {
+    while (clock) {
+        uint32_t shift = clock->level * DIGIT_BITS, digit = chain >> shift;
+        if (digit >= FANOUT) break;
+        if (clock->level == 0) return clock->times[digit];
+        chain -= digit << shift;
+        clock = clock->children[digit];
+    }
+    return 0;
+}
+
+/* Takes over the holds on the children. */
+static struct clock *make(const struct clock *value, bool *failed) {
+    struct clock *clock = malloc(sizeof *clock);
+    if (clock) {
+        *clock = *value;
+        return clock;
+    }
+    drop_children(value);
+    *failed = true;
+    return NULL;
+}
+
+static bool is_same(const struct clock *a, const struct clock *b) {
+    return a->level == b->level && memcmp(a->times, b->times, sizeof a->times) == 0;
+}
+
+static struct clock *merge(struct clock *a, struct clock *b, bool *failed) {
+    if (!a || !b || a == b) return anygpu__clock_hold(a ? a : b);
+    if (a->level < b->level) return merge(b, a, failed);
+
+    struct clock merged = {.holders = 1, .level = a->level};
+    for (int i = 0; i < FANOUT; i++) {
+        if (a->level == 0)
+            merged.times[i] = a->times[i] > b->times[i] ? a->times[i] : b->times[i];
+        else if (a->level == b->level)
+            merged.children[i] = merge(a->children[i], b->children[i], failed);
+        else
+            merged.children[i] = merge(a->children[i], i == 0 ? b : NULL, failed);
+    }
+    struct clock *same = is_same(&merged, b) ? b : is_same(&merged, a) ? a : NULL;
+    if (!same) return make(&merged, failed);
+    drop_children(&merged);
+    return anygpu__clock_hold(same);
+}
+
+bool anygpu__clock_join(struct clock **clock, struct clock *other) {
+    bool failed = false;
+    struct clock *merged = merge(*clock, other, &failed);
+    anygpu__clock_drop(*clock);
+    *clock = merged;
+    return !failed;
+}
+
+static struct clock *single(uint32_t chain, uint64_t time, bool *failed) {
+    struct clock value = {.holders = 1};
+    uint32_t digit = chain;
+    for (; digit >= FANOUT; digit >>= DIGIT_BITS)
+        value.level++;
+    if (value.level == 0)
+        value.times[digit] = time;
+    else
+        value.children[digit] = single(chain - (digit << value.level * DIGIT_BITS), time, failed);
+    return make(&value, failed);
+}
+
+bool anygpu__clock_advance(struct clock **clock, uint32_t chain, uint64_t time) {
+    bool failed = false;
+    struct clock *step = single(chain, time, &failed);
+    bool joined = anygpu__clock_join(clock, step);
+    anygpu__clock_drop(step);
+    return joined && !failed;
+}

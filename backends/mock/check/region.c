@@ -1,0 +1,220 @@
+/* The allocations, live and lately freed, by address. */
+#include "backends/mock/check/checker.h"
+
+#include "backends/mock/check/history.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    REMEMBERED_FREES = 16384,
+    /* Each guarded allocation takes mappings, of which Linux gives a process 65,530. */
+    MOST_GUARDABLE = 4096
+};
+
+static int compare_regions(const void *a, const void *b) {
+    return (region_begin(a) > region_begin(b)) - (region_begin(a) < region_begin(b));
+}
+
+struct search {
+    uintptr_t address;
+    struct surroundings *found;
+};
+
+/* The path down a search tree passes both neighbours of what it lacks. */
+static int compare_address(const void *key, const void *node) {
+    const struct search *search = key;
+    struct region_record *region = (struct region_record *)node;
+    if (search->address < region_begin(region)) {
+        search->found->above = region;
+        return -1;
+    }
+    if (search->address >= region_end(region)) {
+        search->found->below = region;
+        return 1;
+    }
+    *search->found = (struct surroundings){.at = region};
+    return 0;
+}
+
+struct surroundings anygpu__region_find(struct checker *checker, uintptr_t address) {
+    struct surroundings found = {0};
+    (void)tfind(&(struct search){address, &found}, &checker->regions, compare_address);
+    return found;
+}
+
+struct region_record *anygpu__region_hold(struct region_record *region) {
+    region->holders++;
+    return region;
+}
+
+void anygpu__region_drop(struct region_record *region) {
+    if (!region || --region->holders) return;
+    anygpu__lifetime_end(region);
+    anygpu__op_drop(region->free_op);
+    free(region->tiles);
+    free((void *)region->written);
+    free(region->spare_shadow);
+    free(region->label);
+    free(region);
+}
+
+struct tile *anygpu__region_tile(struct region_record *region, size_t index) {
+    if (!region->tiles)
+        region->tiles =
+            anygpu__checker_calloc(region->checker, tile_count(region->memory.size), sizeof(struct tile));
+    return region->tiles ? &region->tiles[index] : NULL;
+}
+
+static void forget_region(struct region_record *region) {
+    struct checker *checker = region->checker;
+    tdelete(region, &checker->regions, compare_regions);
+    list_remove(&checker->released, &region->link);
+    anygpu__region_drop(region);
+}
+
+static void forget_range(struct checker *checker, uintptr_t begin, uintptr_t end) {
+    while (begin < end) {
+        struct surroundings found = anygpu__region_find(checker, begin);
+        struct region_record *region = found.at ? found.at : found.above;
+        if (!region || region_begin(region) >= end) break;
+        begin = region_end(region);
+        if (region->released) forget_region(region);
+    }
+}
+
+void anygpu__check_forget(struct checker *checker, const void *base, size_t size) {
+    if (!checker) return;
+    anygpu__checker_lock(checker);
+    forget_range(checker, (uintptr_t)base, (uintptr_t)base + size);
+    anygpu__checker_unlock(checker);
+}
+
+bool anygpu__check_wants_pages(struct checker *checker) {
+    if (!checker) return false;
+    anygpu__checker_lock(checker);
+    bool wanted = checker->guardable_count < MOST_GUARDABLE;
+    anygpu__checker_unlock(checker);
+    return wanted;
+}
+
+static bool comes_from_arena(const struct allocation *memory) {
+    return memory->origin == ORIGIN_PLAIN || memory->origin == ORIGIN_POOL;
+}
+
+static struct region_record *add_region(struct checker *checker, const struct check_memory *memory) {
+    const struct allocation *allocation = memory->allocation;
+    struct region_record *region = anygpu__checker_calloc(checker, 1, sizeof *region);
+    if (!region) return NULL;
+    region->checker = checker;
+    region->holders = 1;
+    region->memory = *allocation;
+    region->gap_before = memory->gap_before;
+    region->gap_after = memory->gap_after;
+    forget_range(checker, region_begin(region), region_end(region));
+    if (!tsearch(region, &checker->regions, compare_regions)) {
+        free(region);
+        anygpu__checker_give_up(checker);
+        return NULL;
+    }
+    list_append(&checker->live, &region->link);
+    checker->lowest = smaller(checker->lowest, region_begin(region) - region->gap_before);
+    checker->highest = larger(checker->highest, region_end(region));
+
+    region->label = memory->name ? strdup(memory->name) : NULL;
+    region->made_at = memory->name ? NULL : anygpu__call_site();
+    region->shared = allocation->origin == ORIGIN_IMPORTED || allocation->origin == ORIGIN_REPLICA;
+    region->all_written = is_host_visible(region) || region->shared || allocation->origin == ORIGIN_VARIABLE;
+    region->guardable = memory->own_pages && allocation->origin != ORIGIN_REGISTERED &&
+                        allocation->origin != ORIGIN_TEAM && allocation->origin != ORIGIN_REPLICA;
+    checker->guardable_count += region->guardable;
+    anygpu__guard_apply(region);
+    return region;
+}
+
+struct region_record *anygpu__check_alloc(struct checker *checker, const struct check_memory *memory) {
+    if (!checker || checker->gave_up) return NULL;
+    anygpu__checker_lock(checker);
+    struct region_record *region = add_region(checker, memory);
+    anygpu__checker_unlock(checker);
+    return region;
+}
+
+void anygpu__check_label(struct region_record *region, const char *label) {
+    if (!region) return;
+    anygpu__checker_lock(region->checker);
+    free(region->label);
+    region->label = label ? strdup(label) : NULL;
+    anygpu__checker_unlock(region->checker);
+}
+
+void anygpu__check_shared(struct region_record *region) {
+    if (!region) return;
+    anygpu__checker_lock(region->checker);
+    region->shared = true;
+    region->all_written = true;
+    anygpu__checker_unlock(region->checker);
+}
+
+void anygpu__check_attach(struct region_record *region, anygpu_attachment attachment, uint64_t stream) {
+    if (!region) return;
+    anygpu__checker_lock(region->checker);
+    region->attachment = attachment;
+    region->attached_stream = stream;
+    anygpu__guard_apply(region);
+    anygpu__checker_unlock(region->checker);
+}
+
+void anygpu__check_leak(struct region_record *region) {
+    if (!region) return;
+    anygpu__checker_lock(region->checker);
+    struct report report = {
+        .kind = FOUND_LEAK, .party = {.action = "allocation", .code = region->made_at}, .region = region};
+    anygpu__report(region->checker, &report, "%zu bytes were never freed", region->memory.size);
+    anygpu__checker_unlock(region->checker);
+}
+
+static void release(struct region_record *region) {
+    struct checker *checker = region->checker;
+    region->released = true;
+    if (!region->free_op) {
+        region->freed_at = anygpu__call_site();
+        region->freed_by = anygpu__call_name();
+    }
+    anygpu__guard_apply(region);
+    checker->guardable_count -= region->guardable;
+    anygpu__history_clear(region);
+    anygpu__lifetime_end(region);
+    /* A running kernel reads these without the lock. */
+    if (!region->areas) {
+        free(region->tiles);
+        free((void *)region->written);
+        free(region->spare_shadow);
+        region->tiles = NULL;
+        region->written = NULL;
+        region->spare_shadow = NULL;
+    }
+    region->all_written = true;
+
+    list_remove(&checker->live, &region->link);
+    list_append(&checker->released, &region->link);
+    if (!comes_from_arena(&region->memory)) forget_region(region);
+    if (checker->released.count > REMEMBERED_FREES)
+        forget_region(LIST_ITEM(checker->released.first, region_record, link));
+}
+
+void anygpu__check_release(struct region_record *region) {
+    if (!region) return;
+    struct checker *checker = region->checker;
+    anygpu__checker_lock(checker);
+    release(region);
+    anygpu__checker_unlock(checker);
+}
+
+void anygpu__regions_close(struct checker *checker) {
+    while (checker->live.first)
+        release(LIST_ITEM(checker->live.first, region_record, link));
+    while (checker->released.first)
+        forget_region(LIST_ITEM(checker->released.first, region_record, link));
+}

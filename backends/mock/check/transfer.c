@@ -1,0 +1,147 @@
+/* Work whose bytes are known in advance: copies, fills and library calls. Also the marks of a program's pool.
+ */
+#include "backends/mock/check/transfer.h"
+
+#include "backends/mock/check/history.h"
+
+#include <string.h>
+
+/* Rows of bytes within one region. */
+struct rows {
+    struct region_record *region;
+    size_t offset, pitch, width, height;
+    const struct copy *copy; /* where a write's values come from, if either is set */
+    const struct fill *fill;
+    size_t tile; /* being added */
+};
+
+static bool is_same_value(const void *data, const struct op *earlier, size_t byte) {
+    (void)earlier;
+    const struct rows *rows = data;
+    size_t offset = rows->tile * TILE_SIZE + byte, position = offset - rows->offset;
+    unsigned char old = (unsigned char)rows->region->memory.base[offset];
+    if (rows->fill) return old == (unsigned char)(rows->fill->value >> position % rows->fill->element_size * 8);
+    const unsigned char *from = rows->copy->from;
+    return old == from[position / rows->pitch * rows->copy->from_pitch + position % rows->pitch];
+}
+
+/* The bytes of the rows in their current tile. */
+static struct byte_set bytes_in_tile(const struct rows *rows, uint64_t bits[SET_WORDS]) {
+    size_t low = rows->tile * TILE_SIZE, high = low + TILE_SIZE;
+    size_t row = low > rows->offset ? (low - rows->offset) / rows->pitch : 0;
+    if (rows->height > 1) memset(bits, 0, SET_WORDS * sizeof *bits);
+    for (; row < rows->height && rows->offset + row * rows->pitch < high; row++) {
+        size_t begin = rows->offset + row * rows->pitch, end = begin + rows->width;
+        if (end <= low) continue;
+        struct byte_set part = {(uint32_t)(larger(begin, low) - low), (uint32_t)(smaller(end, high) - low), NULL};
+        if (rows->height == 1) return part;
+        set_add_to(&part, bits);
+    }
+    return rows->height == 1 ? (struct byte_set){0} : set_of_bits(bits);
+}
+
+static size_t extent_of(const struct rows *rows) {
+    return (rows->height - 1) * rows->pitch + rows->width;
+}
+
+static void add_rows(struct op *op, struct rows *rows, enum mode mode) {
+    struct values values = {is_same_value, rows};
+    size_t end = rows->offset + extent_of(rows);
+    for (rows->tile = rows->offset / TILE_SIZE; rows->tile * TILE_SIZE < end; rows->tile++) {
+        uint64_t bits[SET_WORDS];
+        struct trace trace = {.op = op, .bytes = bytes_in_tile(rows, bits), .mode = mode};
+        if (!trace.bytes.end) continue;
+        if (mode == MODE_MARKED_FREE) anygpu__history_erase(rows->region, rows->tile, mode, &trace.bytes);
+        if (op) anygpu__history_add(rows->region, rows->tile, &trace, rows->copy || rows->fill ? &values : NULL);
+    }
+}
+
+/* Finds the rows' region, which stays NULL if they have no history. False if they must not be touched. */
+static bool locate(struct op *op, const void *pointer, struct rows *rows, enum mode mode) {
+    struct checker *checker = op->checker;
+    struct party party = anygpu__op_party(op, mode == MODE_READ ? "read" : "write");
+    struct region_record *region = anygpu__region_find(checker, (uintptr_t)pointer).at;
+    if (!region || extent_of(rows) > region_end(region) - (uintptr_t)pointer) {
+        struct report report = {.kind = op->work.graph_launch ? FOUND_FREED_GRAPH : FOUND_FREED_COPY,
+                                .party = party};
+        anygpu__report(checker, &report, "a %s at %p, whose allocation is gone", party.action, pointer);
+        return checker->gave_up;
+    }
+    rows->offset = (uintptr_t)pointer - region_begin(region);
+    if (region->memory.origin == ORIGIN_TEAM) {
+        struct report report = {
+            .kind = FOUND_TEAM_ACCESS, .party = party, .region = region, .offset = (int64_t)rows->offset};
+        anygpu__report(checker, &report, "a plain %s through a multicast team's pointer", party.action);
+        return false;
+    }
+    anygpu__guard_open(op, region);
+    anygpu__lifetime_use(region, &party, rows->offset);
+    if (!region->released) rows->region = region;
+    return true;
+}
+
+static bool check_copy(struct op *op, const struct copy *copy) {
+    struct rows from = {.pitch = copy->from_pitch, .width = copy->width, .height = copy->height};
+    struct rows to = {.pitch = copy->to_pitch, .width = copy->width, .height = copy->height, .copy = copy};
+    if (copy->from_kind != ANYGPU_MEMORY_UNREGISTERED && !locate(op, copy->from, &from, MODE_READ)) return false;
+    if (copy->to_kind != ANYGPU_MEMORY_UNREGISTERED && !locate(op, copy->to, &to, MODE_WRITE)) return false;
+    if (from.region) add_rows(op, &from, MODE_READ);
+    if (!to.region) return true;
+    add_rows(op, &to, MODE_WRITE);
+    for (size_t row = 0; row < copy->height; row++)
+        anygpu__copy_written(to.region, to.offset + row * to.pitch, from.region, from.offset + row * from.pitch,
+                             copy->width);
+    return true;
+}
+
+bool anygpu__check_copy(struct op *op, const struct copy *copy) {
+    if (!op) return true;
+    anygpu__checker_lock(op->checker);
+    bool allowed = check_copy(op, copy);
+    anygpu__checker_unlock(op->checker);
+    return allowed;
+}
+
+static bool check_range(struct op *op, const void *pointer, size_t size, enum mode mode,
+                        const struct fill *fill) {
+    struct rows rows = {.pitch = size, .width = size, .height = 1, .fill = fill};
+    if (!locate(op, pointer, &rows, mode)) return false;
+    if (!rows.region) return true;
+    add_rows(op, &rows, mode);
+    if (mode == MODE_WRITE) anygpu__mark_written(rows.region, rows.offset, size, true);
+    return true;
+}
+
+bool anygpu__check_fill(struct op *op, const struct fill *fill) {
+    if (!op) return true;
+    anygpu__checker_lock(op->checker);
+    bool allowed = check_range(op, fill->to, fill->count * fill->element_size, MODE_WRITE, fill);
+    anygpu__checker_unlock(op->checker);
+    return allowed;
+}
+
+void anygpu__check_ranges(struct op *op, const anygpu_mock_range *ranges, size_t count) {
+    if (!op) return;
+    anygpu__checker_lock(op->checker);
+    for (const anygpu_mock_range *range = ranges; range < ranges + count; range++) {
+        if (!range->size) continue;
+        if (range->access & ANYGPU_MOCK_READ) check_range(op, range->pointer, range->size, MODE_READ, NULL);
+        if (range->access & ANYGPU_MOCK_WRITE) check_range(op, range->pointer, range->size, MODE_WRITE, NULL);
+    }
+    anygpu__checker_unlock(op->checker);
+}
+
+void anygpu__mark_block(struct checker *checker, const void *pointer, size_t size, bool is_free) {
+    anygpu__checker_lock(checker);
+    struct region_record *region = anygpu__region_find(checker, (uintptr_t)pointer).at;
+    if (region && !region->released && size && size <= region_end(region) - (uintptr_t)pointer) {
+        size_t offset = (uintptr_t)pointer - region_begin(region);
+        struct rows rows = {.region = region, .offset = offset, .pitch = size, .width = size, .height = 1};
+        struct op *op = is_free ? anygpu__op_for_call(checker) : NULL;
+        add_rows(op, &rows, MODE_MARKED_FREE);
+        anygpu__op_drop(op);
+        /* Work that has yet to run may read what the block's last user wrote. */
+        if (!is_free && !checker->unended.count) anygpu__mark_written(region, offset, size, false);
+    }
+    anygpu__checker_unlock(checker);
+}

@@ -1,0 +1,99 @@
+/* Which bytes of device memory have ever been written. Running kernels read this without the lock. */
+#include "backends/mock/check/checker.h"
+
+static uint64_t get_word(const struct region_record *region, size_t word) {
+    if (region->all_written) return UINT64_MAX;
+    if (word * 64 >= region->memory.size) return 0;
+    if (region->tiles && region->tiles[word / SET_WORDS].all_written) return UINT64_MAX;
+    const _Atomic uint64_t *bits = region->written;
+    return bits ? atomic_load_explicit(&bits[word], memory_order_relaxed) : 0;
+}
+
+/* The states of the 64 bytes from `offset` on. */
+static uint64_t get_bits(const struct region_record *region, size_t offset) {
+    uint64_t low = get_word(region, offset / 64) >> offset % 64;
+    return offset % 64 ? low | get_word(region, offset / 64 + 1) << (64 - offset % 64) : low;
+}
+
+bool anygpu__any_written(const struct region_record *region, size_t offset, size_t size) {
+    for (size_t done = 0; done < size; done += 64) {
+        uint64_t bits = get_bits(region, offset + done);
+        if (size - done < 64 ? bits << (64 - (size - done)) : bits) return true;
+    }
+    return false;
+}
+
+/* Gives the tile's bytes in `set` the states in `states`. */
+static void change_tile(struct region_record *region, size_t index, const struct byte_set *set,
+                        const struct byte_set *states) {
+    struct tile *tile = anygpu__region_tile(region, index);
+    if (!tile) return;
+    struct byte_set whole = {.end = tile_length(region->memory.size, index)};
+    uint64_t bits[SET_WORDS], missing = 0, present = 0;
+    size_t words = (whole.end + 63) / 64;
+    for (size_t word = 0; word < words; word++) {
+        uint64_t changed = set_word(set, word);
+        bits[word] = (get_word(region, index * SET_WORDS + word) & ~changed) | (set_word(states, word) & changed);
+        missing |= set_word(&whole, word) & ~bits[word];
+        present |= set_word(&whole, word) & bits[word];
+    }
+    if (missing && present && !region->written)
+        region->written = anygpu__checker_calloc(region->checker, (region->memory.size + 63) / 64, 8);
+    for (size_t word = 0; missing && region->written && word < words; word++)
+        atomic_store_explicit(&region->written[index * SET_WORDS + word], bits[word], memory_order_relaxed);
+    tile->all_written = !missing;
+}
+
+void anygpu__mark_set_written(struct region_record *region, size_t index, const struct byte_set *set) {
+    struct tile *tile = region->all_written ? NULL : anygpu__region_tile(region, index);
+    if (!tile || tile->all_written) return;
+    if (!set->bits && set->begin == 0 && set->end == tile_length(region->memory.size, index))
+        tile->all_written = true;
+    else
+        change_tile(region, index, set, set);
+}
+
+/* The part of the range that lies in its first tile. */
+static struct byte_set first_part(size_t offset, size_t size) {
+    size_t begin = offset % TILE_SIZE;
+    return (struct byte_set){.begin = (uint32_t)begin, .end = (uint32_t)smaller(begin + size, TILE_SIZE)};
+}
+
+void anygpu__mark_written(struct region_record *region, size_t offset, size_t size, bool written) {
+    for (size_t end = offset + size; !region->all_written && offset < end;) {
+        struct byte_set part = first_part(offset, end - offset);
+        if (written)
+            anygpu__mark_set_written(region, offset / TILE_SIZE, &part);
+        else
+            change_tile(region, offset / TILE_SIZE, &part, &(struct byte_set){0});
+        offset += part.end - part.begin;
+    }
+}
+
+static bool tiles_are_written(const struct region_record *region, size_t offset, size_t size) {
+    return region->tiles && region->tiles[offset / TILE_SIZE].all_written &&
+           region->tiles[(offset + size - 1) / TILE_SIZE].all_written;
+}
+
+void anygpu__copy_written(struct region_record *to, size_t to_offset, const struct region_record *from,
+                          size_t from_offset, size_t size) {
+    /* What a running kernel has written is not known yet. */
+    if (!from || from->all_written || from->areas) {
+        anygpu__mark_written(to, to_offset, size, true);
+        return;
+    }
+    for (size_t done = 0; !to->all_written && done < size;) {
+        struct byte_set part = first_part(to_offset + done, size - done);
+        size_t index = (to_offset + done) / TILE_SIZE, source = from_offset + done;
+        done += part.end - part.begin;
+        if (tiles_are_written(from, source, part.end - part.begin)) {
+            anygpu__mark_set_written(to, index, &part);
+            continue;
+        }
+        uint64_t states[SET_WORDS] = {0};
+        states[part.begin / 64] = get_bits(from, source) << part.begin % 64;
+        for (size_t word = part.begin / 64 + 1; word * 64 < part.end; word++)
+            states[word] = get_bits(from, source + word * 64 - part.begin);
+        change_tile(to, index, &part, &(struct byte_set){.end = TILE_SIZE, .bits = states});
+    }
+}
