@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include <type_traits>
+
 #define ANYGPU_WAY_OUT                                                                                       \
     "Build this file with anygpu-cc --cuda-only and register a C stand-in for the mock, or give it another " \
     "path under #ifdef ANYGPU_CPU_BUILD (see kernels.md in the manual)."
@@ -41,6 +43,20 @@ ANYGPU_TEXTURE(CubemapLayered)
 ANYGPU_UNSUPPORTED(tex1Dfetch, float, "textures")
 ANYGPU_UNSUPPORTED(tex2Dgather, float, "textures")
 #undef ANYGPU_TEXTURE
+
+ANYGPU_UNSUPPORTED(__barrier_sync, void, "named barriers")
+ANYGPU_UNSUPPORTED(__barrier_sync_count, void, "named barriers")
+
+#define ANYGPU_WIDE_ATOMIC(name)                                                                             \
+    template <class Value, class... Operands, class = std::enable_if_t<sizeof(Value) == 16>>                 \
+    Value name(Value *, Operands...) {                                                                       \
+        static_assert(anygpu::supported<Value>,                                                              \
+                      #name ": 128-bit atomics cannot run on the mock. " ANYGPU_WAY_OUT);                    \
+        __builtin_unreachable();                                                                             \
+    }
+ANYGPU_WIDE_ATOMIC(atomicCAS)
+ANYGPU_WIDE_ATOMIC(atomicExch)
+#undef ANYGPU_WIDE_ATOMIC
 
 ANYGPU_UNSUPPORTED(__cvta_generic_to_shared, size_t, "addresses for inline PTX")
 ANYGPU_UNSUPPORTED(__cvta_generic_to_global, size_t, "addresses for inline PTX")

@@ -1,0 +1,43 @@
+#!/bin/bash
+# What the kernel language refuses, and the instructions that the multicast functions become.
+
+# shellcheck source=t/tap.sh
+source "${top_srcdir:?}/t/tap.sh"
+
+cat >"$scratch/refused.cu" <<'END'
+#include <mma.h>
+struct alignas(16) wide { long low, high; };
+__global__ void kernel(cudaSurfaceObject_t surface, wide *pair) {
+    surf2Dwrite(1.0F, surface, 0, 0);
+    nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sums;
+    __barrier_sync(1);
+    atomicExch(pair, *pair);
+}
+END
+fails "what only a GPU has is refused with the way out" "--cuda-only" \
+    "${ANYGPU_CC:?}" --no-cuda -fsyntax-only "$scratch/refused.cu"
+messages=$output
+for feature in surfaces "tensor cores" "named barriers" "128-bit atomics"; do
+    ok "$feature are named" grep -q "$feature cannot run on the mock" <<<"$messages"
+done
+
+echo '#include <cublas_v2.h>
+void start(cublasHandle_t *handle) { cublasCreate(handle); }' >"$scratch/calls.cu"
+fails "so is a call of CUDA's libraries" "not calls to CUDA's runtime" \
+    "$ANYGPU_CC" --no-cuda -O0 -c "$scratch/calls.cu" -o "$scratch/calls.o"
+
+if [[ ${have_nvcc:?} != yes ]]; then
+    tap_skip "the multimem instructions need nvcc"
+    tap_done
+fi
+
+ok "the multicast functions assemble for sm_90" "${ANYGPU_NVCC:?}" -std=c++17 -arch=sm_90 -cubin \
+    -I"$top_srcdir" -I"$top_srcdir/include" -include anygpu/kernel/multicast.h -include anygpu/kernel/export.h \
+    --keep --keep-dir "$scratch" "$top_srcdir/t/conformance/language/multicast.cu" -o "$scratch/out.cubin"
+prefix=relaxed.sys.global
+printf 'multimem.%s\n' st.$prefix.{b,f}{32,64} \
+    {red,ld_reduce}.$prefix.{add.{u,f},{min,max}.{s,u},{and,or,xor}.b}{32,64} | sort >"$scratch/wanted"
+grep -Eo 'multimem\.[a-z0-9_.]+' "$scratch/multicast.ptx" | sort -u >"$scratch/found"
+ok "into one multimem instruction for each operation and type" diff "$scratch/wanted" "$scratch/found"
+
+tap_done
