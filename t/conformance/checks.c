@@ -1,6 +1,7 @@
 /* What a case uses: its runtime, the checks and the shorthands. */
 #include "t/conformance/harness.h"
 
+#include <anygpu/mock.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,6 +58,12 @@ bool needs_mock(const char *why) {
     return gpu.is_mock;
 }
 
+bool needs_overlap(void) {
+    bool possible = !getenv("CONFORMANCE_SANITIZER");
+    if (!possible) tap_skip("compute-sanitizer runs one kernel at a time");
+    return possible;
+}
+
 void must_at(const char *file, int line, anygpu_status status, const char *call) {
     if (status == ANYGPU_OK) return;
     tap_bail("%s:%d: %s gave %s: %s", file, line, call, anygpu_status_name(status), anygpu_error_detail());
@@ -94,6 +101,17 @@ bool holds_at(const char *file, int line, const void *memory, const void *want, 
     if (at < size) tap_diag("byte %zu of %zu is 0x%02x, not 0x%02x", at, size, got[at], wanted[at]);
     free(got);
     return passed;
+}
+
+void claim_at(const char *file, int line, const char *name) {
+    if (!gpu.is_mock || strcasestr(gpu.spec, "checks=off")) return;
+    const anygpu_mock_finding *finding;
+    int count = 0;
+    for (;; count++) {
+        must(anygpu_mock_finding_claim(gpu.runtime, name, &finding));
+        if (!finding) break;
+    }
+    tap_ok(file, line, count > 0, "the mock reports %s", name);
 }
 
 void *new_memory(anygpu_memory_kind kind, size_t size) {

@@ -33,9 +33,8 @@ static bool is_mock(const char *backend) {
 }
 
 static void run_case(const char *backend, const struct test_case *test) {
-    const char *faults = setting("CONFORMANCE_FAULTS");
-    if ((test->flags & CASE_FAULTS) && faults && strcmp(faults, "off") == 0) {
-        tap_skip("CONFORMANCE_FAULTS is off");
+    if ((test->flags & CASE_FAULTS) && getenv("CONFORMANCE_SANITIZER")) {
+        tap_skip("compute-sanitizer would report the deliberate fault");
         return;
     }
     gpu.is_mock = is_mock(backend);

@@ -12,7 +12,7 @@
  *
  *     PROGRAM [CASE...]        runs only the cases named
  *     ANYGPU_BACKEND=SPEC      runs on that backend alone; with one CASE too, in this process, for a debugger
- *     CONFORMANCE_FAULTS=off   skips the deliberate device faults, for compute-sanitizer */
+ *     CONFORMANCE_SANITIZER=1  skips deliberate device faults, and kernels that wait for each other */
 #ifndef T_CONFORMANCE_HARNESS_H
 #define T_CONFORMANCE_HARNESS_H
 
@@ -88,6 +88,9 @@ bool needs_devices(int count);
 /* The same for a case that only the mock can run; `why` ends "only on the mock: ". */
 bool needs_mock(const char *why);
 
+/* And for a case whose kernel waits for another kernel, or for the host. */
+bool needs_overlap(void);
+
 /* ---- Checks ---- */
 
 /* For set-up: silent if the call succeeds, and else it fails the case and ends it. */
@@ -104,7 +107,7 @@ bool needs_mock(const char *why);
 /* Memory of any kind has these bytes once the work on gpu.stream is done. */
 #define holds(memory, want, size, ...) holds_at(__FILE__, __LINE__, (memory), (want), (size), __VA_ARGS__)
 
-/* After a deliberate mistake: the mock has reported a finding of this name, which is now claimed. */
+/* After a deliberate mistake: the mock has reported findings of this name, which are now claimed. */
 #define claim(name) claim_at(__FILE__, __LINE__, (name))
 
 void must_at(const char *file, int line, anygpu_status status, const char *call);
