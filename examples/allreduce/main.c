@@ -89,7 +89,8 @@ int main(int argc, char **argv) {
 
     anygpu_launch_config config = {.grid.x = N / 256, .block.x = 256};
     for (struct member *m = members; m < end; m++)
-        check(anygpu_launch(m->stream, ANYGPU_KERNEL(contribute), &config, ANYGPU_ARGS(N, m->index, m->replica)));
+        check(anygpu_launch(m->stream, ANYGPU_KERNEL(contribute), &config,
+                            ANYGPU_ARGS(N, m->index, m->replica)));
     barrier(members, count);
     for (struct member *m = members; m < end; m++)
         check(anygpu_launch(m->stream, ANYGPU_KERNEL(reduce_share), &config,

@@ -54,7 +54,8 @@ static anygpu_device local_device(anygpu_runtime runtime) {
 
 static void relax_rows(const struct strip *s, anygpu_stream stream, int first, int count, int step) {
     anygpu_launch_config config = {.grid = {.x = (WIDTH + 63) / 64, .y = count}, .block.x = 64};
-    check(anygpu_launch(stream, ANYGPU_KERNEL(relax), &config, ANYGPU_ARGS(WIDTH, first, step, s->old, s->next)));
+    check(anygpu_launch(stream, ANYGPU_KERNEL(relax), &config,
+                        ANYGPU_ARGS(WIDTH, first, step, s->old, s->next)));
 }
 
 static void exchange(const struct strip *s, int side, int to, int from) {
@@ -73,7 +74,8 @@ static void step(struct strip *s) {
     exchange(s, 0, s->above, s->below);
     exchange(s, 1, s->below, s->above);
     if (s->above != MPI_PROC_NULL) check(anygpu_copy(s->edges, s->old[0], s->received[0], ROW_BYTES));
-    if (s->below != MPI_PROC_NULL) check(anygpu_copy(s->edges, s->old[s->rows + 1], s->received[1], ROW_BYTES));
+    if (s->below != MPI_PROC_NULL)
+        check(anygpu_copy(s->edges, s->old[s->rows + 1], s->received[1], ROW_BYTES));
     relax_rows(s, s->edges, 1, 2, s->rows - 1);
     check(anygpu_stream_wait(s->edges, s->interior_done));
 

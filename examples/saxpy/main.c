@@ -55,7 +55,8 @@ int main(void) {
     printf("y[10] lies in %zu bytes of %s memory\n", info.size,
            info.kind == ANYGPU_MEMORY_MANAGED ? "managed" : "other");
 
-    anygpu_attribute urgent = {.id = ANYGPU_ATTRIBUTE_PRIORITY, .value.priority = properties.greatest_priority};
+    anygpu_attribute urgent = {.id = ANYGPU_ATTRIBUTE_PRIORITY,
+                               .value.priority = properties.greatest_priority};
     anygpu_launch_config config = {
         .grid.x = (N + 255) / 256, .block.x = 256, .attributes = &urgent, .attribute_count = 1};
     struct result result = {.y = y};

@@ -1,7 +1,7 @@
 ## A program that includes harness.h links $(conformance_libs), and lists itself in conformance_programs.
 check_LIBRARIES = t/conformance/libconformance.a
 t_conformance_libconformance_a_SOURCES = t/conformance/harness.c t/conformance/checks.c \
-	t/conformance/support.c t/conformance/support.cu t/conformance/kernels.cu
+	t/conformance/channel.c t/conformance/support.c t/conformance/support_kernels.cu t/conformance/kernels.cu
 conformance_libs = t/conformance/libconformance.a $(LDADD)
 
 conformance_programs =
@@ -49,9 +49,56 @@ t_conformance_attribute_values_t_SOURCES = t/conformance/attribute_values.c
 t_conformance_attribute_values_t_LDADD = $(conformance_libs)
 
 conformance_programs += t/conformance/attributes.t
-t_conformance_attributes_t_SOURCES = t/conformance/attributes.c t/conformance/attributes.cu
+t_conformance_attributes_t_SOURCES = t/conformance/attributes.c t/conformance/attribute_kernels.cu
 t_conformance_attributes_t_LDADD = $(conformance_libs)
 
 conformance_programs += t/conformance/faults.t
 t_conformance_faults_t_SOURCES = t/conformance/faults.c
 t_conformance_faults_t_LDADD = $(conformance_libs)
+
+conformance_programs += t/conformance/graphs.t
+t_conformance_graphs_t_SOURCES = t/conformance/graphs.c
+t_conformance_graphs_t_LDADD = $(conformance_libs)
+
+conformance_programs += t/conformance/executables.t
+t_conformance_executables_t_SOURCES = t/conformance/executables.c
+t_conformance_executables_t_LDADD = $(conformance_libs)
+
+conformance_programs += t/conformance/capture.t
+t_conformance_capture_t_SOURCES = t/conformance/capture.c
+t_conformance_capture_t_LDADD = $(conformance_libs)
+
+conformance_programs += t/conformance/pools.t
+t_conformance_pools_t_SOURCES = t/conformance/pools.c
+t_conformance_pools_t_LDADD = $(conformance_libs)
+
+conformance_programs += t/conformance/sharing.t
+t_conformance_sharing_t_SOURCES = t/conformance/sharing.c
+t_conformance_sharing_t_LDADD = $(conformance_libs)
+
+conformance_programs += t/conformance/multicast.t
+t_conformance_multicast_t_SOURCES = t/conformance/multicast.c t/conformance/multicast_kernels.cu
+t_conformance_multicast_t_LDADD = $(conformance_libs)
+
+conformance_programs += t/conformance/modules.t
+t_conformance_modules_t_SOURCES = t/conformance/modules.c
+t_conformance_modules_t_LDADD = $(conformance_libs)
+EXTRA_DIST += t/conformance/triple.ptx
+
+conformance_images = t/conformance/triple.cubin t/conformance/triple.fatbin
+CLEANFILES += $(conformance_images)
+if HAVE_NVCC
+check_DATA += $(conformance_images)
+endif
+$(conformance_images): t/conformance/triple.ptx
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -arch=sm_90 $(subst .,--,$(suffix $@)) $< -o $@
+
+## The suite makes the driver refuse calls on purpose, so those refusals are not counted as errors.
+COMPUTE_SANITIZER = compute-sanitizer --tool memcheck --leak-check full --track-stream-ordered-races all \
+	--report-api-errors no --target-processes all --error-exitcode 99 --print-limit 20 --log-file /dev/stderr
+
+check-compute-sanitizer:
+	ANYGPU_BACKEND=cuda CONFORMANCE_SANITIZER=1 $(MAKE) $(AM_MAKEFLAGS) check \
+	    TESTS='$(conformance_programs)' TEST_WRAPPER='$(COMPUTE_SANITIZER)' TEST_TIMEOUT=900
+
+.PHONY: check-compute-sanitizer

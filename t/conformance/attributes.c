@@ -45,7 +45,8 @@ static void ranks_in_a_cluster(void) {
 static void shared_memory_of_peers(void) {
     enum { BLOCKS = 48 };
     if (!needs(ANYGPU_CAN_CLUSTER_LAUNCH)) return;
-    const uint32_t sizes[] = {1, 3, gpu.properties.portable_cluster_blocks, gpu.properties.max_cluster_blocks};
+    const uint32_t sizes[] = {1, 3, gpu.properties.portable_cluster_blocks,
+                              gpu.properties.max_cluster_blocks};
     for (size_t s = 0; s < COUNT(sizes); s++) {
         int want[BLOCKS], *x = zeros(sizeof(want)), size = (int)sizes[s];
         for (int i = 0; i < BLOCKS; i++)
@@ -61,10 +62,12 @@ static void compiled_in_cluster(void) {
     anygpu_kernel_properties properties;
     int *x = zeros(sizeof(int[4]));
     must(anygpu_kernel_get_properties(gpu.device, kernel, &properties));
-    ok(properties.cluster.x == 2 && properties.cluster.y == 1 && properties.cluster.z == 1, "it is a property");
+    ok(properties.cluster.x == 2 && properties.cluster.y == 1 && properties.cluster.z == 1,
+       "it is a property");
     LAUNCH(in_pairs, 4, 1, x);
     holds(x, ((int[]){20, 21, 20, 21}), sizeof(int[4]), "it needs no attribute");
-    succeeds(anygpu_launch(gpu.stream, kernel, WITH(4, 1, CLUSTER(2, 1, 1)), ANYGPU_ARGS(x)), "but takes its own");
+    succeeds(anygpu_launch(gpu.stream, kernel, WITH(4, 1, CLUSTER(2, 1, 1)), ANYGPU_ARGS(x)),
+             "but takes its own");
     refuses(anygpu_launch(gpu.stream, kernel, WITH(4, 1, CLUSTER(4, 1, 1)), ANYGPU_ARGS(x)),
             ANYGPU_ERROR_INVALID_CLUSTER, "4|2", "and no other");
     refuses(launch_1d(gpu.stream, kernel, 3, 1, ANYGPU_ARGS(x)), ANYGPU_ERROR_INVALID_CLUSTER, "3|2",
@@ -78,7 +81,8 @@ static void cluster_occupancy(void) {
     must(anygpu_occupancy_blocks(gpu.device, kernel, 256, 0, &blocks));
     must(anygpu_occupancy_clusters(gpu.device, kernel, WITH(4, 256, CLUSTER(2, 1, 1)), &pairs));
     must(anygpu_occupancy_clusters(gpu.device, kernel, WITH(4, 256, CLUSTER(4, 1, 1)), &fours));
-    ok(pairs > 0 && 2 * pairs <= blocks * gpu.properties.multiprocessors, "clusters fit where their blocks do");
+    ok(pairs > 0 && 2 * pairs <= blocks * gpu.properties.multiprocessors,
+       "clusters fit where their blocks do");
     ok(fours > 0 && fours < pairs, "and fewer of a larger size");
 }
 
@@ -122,8 +126,8 @@ static void overlap_through_event(int at_block_start) {
     anygpu_stream other = new_stream();
     anygpu_event event = new_event(0);
     RUN(gpu.stream, produce_once_flagged,
-        WITH(1, 1, ATTRIBUTE(PROGRAMMATIC_EVENT, event, {.event = event, .at_block_start = at_block_start})), x,
-        x + 1, !at_block_start);
+        WITH(1, 1, ATTRIBUTE(PROGRAMMATIC_EVENT, event, {.event = event, .at_block_start = at_block_start})),
+        x, x + 1, !at_block_start);
     must(anygpu_stream_wait(other, event));
     LAUNCH_ON(other, flag_then_consume, 1, 1, x, x + 1);
     must(anygpu_device_sync(gpu.device));
@@ -144,11 +148,12 @@ static void launch_completion_event(void) {
     anygpu_stream other = new_stream();
     anygpu_event event = new_event(0);
     hold(gpu.stream);
-    RUN(gpu.stream, produce_once_flagged, WITH(1, 1, ATTRIBUTE(LAUNCH_COMPLETION_EVENT, event, {.event = event})),
-        x, x + 1, 0);
+    RUN(gpu.stream, produce_once_flagged,
+        WITH(1, 1, ATTRIBUTE(LAUNCH_COMPLETION_EVENT, event, {.event = event})), x, x + 1, 0);
     must(anygpu_stream_wait(other, event));
     LAUNCH_ON(other, post, 1, 1, x + 2, 0, x + 1);
-    gives(anygpu_stream_query(other), ANYGPU_NOT_READY, "a waiter stays behind a kernel that has not started");
+    gives(anygpu_stream_query(other), ANYGPU_NOT_READY,
+          "a waiter stays behind a kernel that has not started");
     let_go();
     must(anygpu_device_sync(gpu.device));
     is_int(read_int(x), 1, "and runs before that kernel ends");
@@ -161,7 +166,8 @@ static void hints_change_no_result(void) {
         ATTRIBUTE(CLUSTER_POLICY, choice, ANYGPU_CLUSTER_SPREAD),
         ATTRIBUTE(SYNC_DOMAIN, choice, ANYGPU_DOMAIN_REMOTE),
         ATTRIBUTE(SYNC_DOMAIN_MAP, domain_map, {0, 0}),
-        ATTRIBUTE(ACCESS_WINDOW, window, {.base = x, .size = 512, .hit_ratio = 1, .hit = ANYGPU_ACCESS_PERSISTING}),
+        ATTRIBUTE(ACCESS_WINDOW, window,
+                  {.base = x, .size = 512, .hit_ratio = 1, .hit = ANYGPU_ACCESS_PERSISTING}),
         ATTRIBUTE(SHARED_CARVEOUT, percent, 50),
         FLAG(LINK_CENTRIC)};
     anygpu_launch_config config = {.grid.x = 4, .block.x = 32, .attribute_count = 1};
@@ -195,12 +201,13 @@ static void clusters_in_graphs(void) {
     replay(executable);
     holds(x, ((int[]){0, 1, 0, 1, 0, 1, 2, 3}), sizeof(int[8]),
           "a captured and an added node keep their clusters, through new arguments too");
-    INVALID(anygpu_graph_add_kernel(graph, NULL, 0, ANYGPU_KERNEL(nothing), WITH(1, 1, FLAG(DEPENDENT_LAUNCH)),
-                                    NULL, 0, &node),
+    INVALID(anygpu_graph_add_kernel(graph, NULL, 0, ANYGPU_KERNEL(nothing),
+                                    WITH(1, 1, FLAG(DEPENDENT_LAUNCH)), NULL, 0, &node),
             "dependent|capture", "a dependent launch cannot be added as a node");
 }
 
-CONFORMANCE(CASE(grid_sync), CASE(ranks_in_a_cluster), CASE(shared_memory_of_peers), CASE(compiled_in_cluster),
-            CASE(cluster_occupancy), CASE(chain_of_dependent_launches), CASE(dependent_launch_overlaps),
-            CASE(programmatic_event), CASE(programmatic_event_at_block_start), CASE(launch_completion_event),
+CONFORMANCE(CASE(grid_sync), CASE(ranks_in_a_cluster), CASE(shared_memory_of_peers),
+            CASE(compiled_in_cluster), CASE(cluster_occupancy), CASE(chain_of_dependent_launches),
+            CASE(dependent_launch_overlaps), CASE(programmatic_event),
+            CASE(programmatic_event_at_block_start), CASE(launch_completion_event),
             CASE(hints_change_no_result), CASE(clusters_in_graphs))

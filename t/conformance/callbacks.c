@@ -94,7 +94,8 @@ static void call_the_library(void *done) {
     void *memory;
     refuses(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, 1, 0, &memory), ANYGPU_ERROR_NOT_PERMITTED,
             "anygpu_alloc|callback", "alloc is refused, with a detail");
-    gives(anygpu_pointer_query(gpu.runtime, &info, &info), ANYGPU_ERROR_NOT_PERMITTED, "so is a pointer query");
+    gives(anygpu_pointer_query(gpu.runtime, &info, &info), ANYGPU_ERROR_NOT_PERMITTED,
+          "so is a pointer query");
     gives(anygpu_stream_query(gpu.stream), ANYGPU_ERROR_NOT_PERMITTED, "a stream query");
     gives(anygpu_stream_sync(gpu.stream), ANYGPU_ERROR_NOT_PERMITTED, "a sync, which would never end");
     gives(anygpu_open("mock", &runtime), ANYGPU_ERROR_NOT_PERMITTED, "open");

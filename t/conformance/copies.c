@@ -13,7 +13,8 @@ static void pattern(unsigned char *bytes, size_t size, unsigned seed) {
 }
 
 static void every_direction(void) {
-    unsigned char want[SIZE], pageable[2][SIZE], *memory[2][COUNT(kind_names)] = {{pageable[0]}, {pageable[1]}};
+    unsigned char want[SIZE], pageable[2][SIZE],
+        *memory[2][COUNT(kind_names)] = {{pageable[0]}, {pageable[1]}};
     for (unsigned kind = ANYGPU_MEMORY_DEVICE; kind < COUNT(kind_names); kind++)
         for (int side = 0; side < 2; side++)
             memory[side][kind] = new_memory(kind, SIZE);
@@ -74,8 +75,15 @@ static void blocking(void) {
 }
 
 static void two_dimensions(void) {
-    enum { WIDTH = 5, HEIGHT = 4, HOST_PITCH = 7, DEVICE_PITCH = 16, SPAN = (HEIGHT - 1) * DEVICE_PITCH + WIDTH };
-    unsigned char source[HEIGHT * HOST_PITCH], want[SPAN] = {0}, packed[HEIGHT][WIDTH], packed_want[HEIGHT][WIDTH];
+    enum {
+        WIDTH = 5,
+        HEIGHT = 4,
+        HOST_PITCH = 7,
+        DEVICE_PITCH = 16,
+        SPAN = (HEIGHT - 1) * DEVICE_PITCH + WIDTH
+    };
+    unsigned char source[HEIGHT * HOST_PITCH], want[SPAN] = {0}, packed[HEIGHT][WIDTH],
+                                               packed_want[HEIGHT][WIDTH];
     unsigned char *device = zeros(SPAN), *second = zeros(SPAN);
     pattern(source, sizeof(source), 1);
     for (size_t row = 0; row < HEIGHT; row++) {
@@ -117,7 +125,8 @@ static void bad_copies(void) {
     INVALID(anygpu_copy(gpu.stream, device + 1, device, 2), "overlap", "overlapping ranges");
     INVALID(anygpu_copy(gpu.stream, device, host, SIZE + 1), "1001|1000", "more than the target holds");
     INVALID(anygpu_copy(gpu.stream, host, device, SIZE + 1), "1001|1000", "more than the source holds");
-    INVALID(anygpu_copy(gpu.stream, device, host, SIZE_MAX), words("%zu", SIZE_MAX), "a size that wraps around");
+    INVALID(anygpu_copy(gpu.stream, device, host, SIZE_MAX), words("%zu", SIZE_MAX),
+            "a size that wraps around");
     claim("copy-overrun");
     succeeds(anygpu_copy(gpu.stream, device + SIZE / 2, device, SIZE / 2), "ranges that only touch are fine");
     holds(device, untouched, SIZE, "the refused copies wrote nothing");

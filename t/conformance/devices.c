@@ -8,7 +8,8 @@ static void enumeration(void) {
     anygpu_device device;
     ok(gpu.device_count >= 1, "there is a device");
     is_int(device_at(0).bits, gpu.device.bits, "its handle is the same each time");
-    refuses(anygpu_device_get(gpu.runtime, -1, &device), ANYGPU_ERROR_INVALID_DEVICE, "-1", "a negative index");
+    refuses(anygpu_device_get(gpu.runtime, -1, &device), ANYGPU_ERROR_INVALID_DEVICE, "-1",
+            "a negative index");
     gives(anygpu_device_get(gpu.runtime, gpu.device_count, &device), ANYGPU_ERROR_INVALID_DEVICE,
           "one past the last");
 }
@@ -231,5 +232,6 @@ static void sixteen_devices(void) {
 
 CONFORMANCE(CASE(enumeration), TWO(identities), CASE(limits), CASE_WITH(h200_as_measured, 0, "profile=h200"),
             CASE(free_memory), CASE(device_sync), CASE(no_peer_of_itself), TWO(peer_access),
-            TWO(copies_and_events_between_devices), TWO(managed_between_devices), CASE(signal_between_streams),
-            TWO(signal_between_devices), CASE(signal_with_the_host), CASE_WITH(sixteen_devices, 0, "devices=16"))
+            TWO(copies_and_events_between_devices), TWO(managed_between_devices),
+            CASE(signal_between_streams), TWO(signal_between_devices), CASE(signal_with_the_host),
+            CASE_WITH(sixteen_devices, 0, "devices=16"))

@@ -192,7 +192,8 @@ static void labels(void) {
     memset(label, 'x', ANYGPU_MAX_LABEL);
     succeeds(anygpu_stream_set_label(gpu.stream, label), "a stream takes the longest label");
     succeeds(anygpu_event_set_label(new_event(0), "%s \"quoted\"\n"), "an event takes any text");
-    succeeds(anygpu_memory_set_label(gpu.runtime, memory + 4, "halo"), "memory is labelled by any address in it");
+    succeeds(anygpu_memory_set_label(gpu.runtime, memory + 4, "halo"),
+             "memory is labelled by any address in it");
     gives(anygpu_memory_set_label(gpu.runtime, label, "stack"), ANYGPU_ERROR_INVALID_VALUE,
           "unregistered memory is not");
     label[ANYGPU_MAX_LABEL] = 'x';

@@ -6,9 +6,9 @@
 __global__ void indices(int *x) {
     unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-    x[block * blockDim.x * blockDim.y * blockDim.z + thread] =
-        blockIdx.z * 100000 + blockIdx.y * 10000 + blockIdx.x * 1000 + threadIdx.z * 100 + threadIdx.y * 10 +
-        threadIdx.x;
+    x[block * blockDim.x * blockDim.y * blockDim.z + thread] = blockIdx.z * 100000 + blockIdx.y * 10000 +
+                                                               blockIdx.x * 1000 + threadIdx.z * 100 +
+                                                               threadIdx.y * 10 + threadIdx.x;
 }
 ANYGPU_EXPORT(indices);
 
@@ -33,7 +33,7 @@ template <class T, int Factor> __global__ void scale(T *x, T offset) {
 ANYGPU_EXPORT_AS(triple_int, scale<int, 3>);
 ANYGPU_EXPORT_AS(double_float, scale<float, 2>);
 
-/* support.cu has a different kernel of this name. */
+/* support_kernels.cu has a different kernel of this name. */
 static __global__ void file_local(int *x) {
     *x = 2;
 }

@@ -76,15 +76,16 @@ static void arguments(void) {
     anygpu_arg unclassed[] = {{.value = &x, .size = sizeof(x)}, {.value = &value, .size = sizeof(value)}};
     preload(ANYGPU_KERNEL(store));
     hold(gpu.stream);
-    succeeds(anygpu_launch(gpu.stream, ANYGPU_KERNEL(store), &one_thread, unclassed, 2), "a class is optional");
+    succeeds(anygpu_launch(gpu.stream, ANYGPU_KERNEL(store), &one_thread, unclassed, 2),
+             "a class is optional");
     value = 6;
     let_go();
     is_int(read_int(x), 5, "values are copied before the call returns");
 }
 
 #define MISMATCH(kernel, args, words, name)                                                                  \
-    refuses(anygpu_launch(gpu.stream, ANYGPU_KERNEL(kernel), &one_thread, args), ANYGPU_ERROR_INVALID_ARGUMENTS, \
-            #kernel "|" words, name)
+    refuses(anygpu_launch(gpu.stream, ANYGPU_KERNEL(kernel), &one_thread, args),                             \
+            ANYGPU_ERROR_INVALID_ARGUMENTS, #kernel "|" words, name)
 #define NO_ARGS NULL, 0
 
 static void wrong_arguments(void) {
@@ -98,7 +99,8 @@ static void wrong_arguments(void) {
     claim("arg-size-mismatch");
     anygpu_arg absent[] = {{.value = &x, .size = sizeof(x)}, {.size = sizeof(int)}};
     INVALID(anygpu_launch(gpu.stream, ANYGPU_KERNEL(store), &one_thread, absent, 2), "NULL", "a null value");
-    INVALID(anygpu_launch(gpu.stream, ANYGPU_KERNEL(store), &one_thread, NULL, 2), "args|NULL", "a null list");
+    INVALID(anygpu_launch(gpu.stream, ANYGPU_KERNEL(store), &one_thread, NULL, 2), "args|NULL",
+            "a null list");
     is_int(read_int(x), 0, "none of them ran");
 }
 

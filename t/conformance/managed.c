@@ -64,7 +64,8 @@ static void preferred_location(void) {
     is_int(info_of(memory, SIZE).preferred_location, ANYGPU_LOCATION_HOST, "the host");
     advise(memory, HALF, ANYGPU_ADVISE_SET_PREFERRED_LOCATION, 0);
     is_int(info_of(memory, HALF).preferred_location, 0, "the device, for one half");
-    is_int(info_of(memory + HALF, HALF).preferred_location, ANYGPU_LOCATION_HOST, "the other half is as it was");
+    is_int(info_of(memory + HALF, HALF).preferred_location, ANYGPU_LOCATION_HOST,
+           "the other half is as it was");
     is_int(info_of(memory, SIZE).preferred_location, ANYGPU_LOCATION_NONE, "the whole has no one answer");
     advise(memory, SIZE, ANYGPU_ADVISE_UNSET_PREFERRED_LOCATION, 0);
     is_int(info_of(memory, HALF).preferred_location, ANYGPU_LOCATION_NONE, "unset");
@@ -120,12 +121,14 @@ static void bad_hints(void) {
     refuses(anygpu_managed_prefetch(gpu.stream, memory, SIZE, 99), ANYGPU_ERROR_INVALID_DEVICE, "location|99",
             "prefetch to no device");
     INVALID(anygpu_managed_advise(gpu.runtime, device, SIZE, prefer, 0), "managed", "advise device memory");
-    INVALID(anygpu_managed_advise(gpu.runtime, memory, SIZE, (anygpu_advice)7, 0), "advice|7", "unknown advice");
+    INVALID(anygpu_managed_advise(gpu.runtime, memory, SIZE, (anygpu_advice)7, 0), "advice|7",
+            "unknown advice");
     refuses(anygpu_managed_advise(gpu.runtime, memory, SIZE, prefer, 99), ANYGPU_ERROR_INVALID_DEVICE,
             "location|99", "prefer no device");
     INVALID(anygpu_managed_query(gpu.runtime, device, SIZE, &info), "managed", "query device memory");
     INVALID(anygpu_managed_attach(gpu.stream, memory + 4096, ANYGPU_ATTACH_STREAM), "start", "attach a part");
-    INVALID(anygpu_managed_attach(gpu.stream, device, ANYGPU_ATTACH_STREAM), "managed", "attach device memory");
+    INVALID(anygpu_managed_attach(gpu.stream, device, ANYGPU_ATTACH_STREAM), "managed",
+            "attach device memory");
     INVALID(anygpu_managed_attach(gpu.stream, memory, (anygpu_attachment)3), "attachment|3",
             "an unknown attachment");
 }

@@ -9,7 +9,8 @@ enum { SIZE = 1000, PAGE = 4096 };
 static const struct {
     anygpu_memory_kind kind;
     const char *name;
-} kinds[] = {{ANYGPU_MEMORY_DEVICE, "device"}, {ANYGPU_MEMORY_PINNED, "pinned"}, {ANYGPU_MEMORY_MANAGED, "managed"}};
+} kinds[] = {
+    {ANYGPU_MEMORY_DEVICE, "device"}, {ANYGPU_MEMORY_PINNED, "pinned"}, {ANYGPU_MEMORY_MANAGED, "managed"}};
 
 static char *allocate(anygpu_memory_kind kind, size_t size) {
     void *memory;
@@ -65,8 +66,8 @@ static void bad_allocations(void) {
     refuses(anygpu_alloc(gpu.device, ANYGPU_MEMORY_UNREGISTERED, 1, 0, &memory), ANYGPU_ERROR_INVALID_VALUE,
             "kind|0", "unregistered is no kind to allocate");
     ok(memory == NULL, "the output is cleared");
-    refuses(anygpu_alloc(gpu.device, (anygpu_memory_kind)7, 1, 0, &memory), ANYGPU_ERROR_INVALID_VALUE, "kind|7",
-            "an unknown kind");
+    refuses(anygpu_alloc(gpu.device, (anygpu_memory_kind)7, 1, 0, &memory), ANYGPU_ERROR_INVALID_VALUE,
+            "kind|7", "an unknown kind");
     refuses(anygpu_alloc(gpu.device, ANYGPU_MEMORY_MANAGED, 1, 1U << 9, &memory), ANYGPU_ERROR_INVALID_VALUE,
             "flags", "an unknown flag");
     refuses(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, 1, ANYGPU_ALLOC_ATTACH_HOST, &memory),
@@ -92,8 +93,8 @@ static void out_of_memory(void) {
 
 static void bad_frees(void) {
     char *memory = allocate(ANYGPU_MEMORY_DEVICE, SIZE), on_stack = 0;
-    refuses(anygpu_free(gpu.runtime, memory + 8), ANYGPU_ERROR_INVALID_VALUE, words("%p", (void *)(memory + 8)),
-            "an interior pointer");
+    refuses(anygpu_free(gpu.runtime, memory + 8), ANYGPU_ERROR_INVALID_VALUE,
+            words("%p", (void *)(memory + 8)), "an interior pointer");
     claim("free-interior");
     succeeds(anygpu_free(gpu.runtime, memory), "which left the allocation alone");
     gives(anygpu_free(gpu.runtime, memory), ANYGPU_ERROR_INVALID_VALUE, "a second free");
@@ -181,7 +182,8 @@ static void registering(void) {
     is_int(*(int *)range, 7, "a kernel writes to it");
 
     gives(anygpu_memory_register(gpu.device, range, SIZE), ANYGPU_ERROR_ALREADY_REGISTERED, "the same range");
-    gives(anygpu_memory_register(gpu.device, page, 200), ANYGPU_ERROR_ALREADY_REGISTERED, "one that overlaps");
+    gives(anygpu_memory_register(gpu.device, page, 200), ANYGPU_ERROR_ALREADY_REGISTERED,
+          "one that overlaps");
     gives(anygpu_memory_register(gpu.device, page, PAGE), ANYGPU_ERROR_ALREADY_REGISTERED, "one around it");
     succeeds(anygpu_memory_register(gpu.device, neighbour, SIZE), "a disjoint one on the same page");
     must(anygpu_memory_unregister(gpu.runtime, neighbour));

@@ -94,7 +94,8 @@ static void bad_specifications(void) {
     anygpu_runtime runtime;
     for (size_t i = 0; i < COUNT(bad); i++) {
         runtime.bits = 1;
-        refuses(anygpu_open(bad[i].spec, &runtime), ANYGPU_ERROR_INVALID_VALUE, bad[i].words, "%s", bad[i].spec);
+        refuses(anygpu_open(bad[i].spec, &runtime), ANYGPU_ERROR_INVALID_VALUE, bad[i].words, "%s",
+                bad[i].spec);
         is_int(runtime.bits, 0, "and no runtime comes back");
     }
     char spec[ANYGPU_MAX_SPEC + 2] = {0};

@@ -145,8 +145,8 @@ static void timing(void) {
     gives(anygpu_event_elapsed(start, end, &forward), ANYGPU_NOT_READY, "pending events");
     let_go();
     must(anygpu_stream_sync(gpu.stream));
-    refuses(anygpu_event_elapsed(start, untimed, &forward), ANYGPU_ERROR_INVALID_HANDLE, "ANYGPU_EVENT_TIMING",
-            "an untimed event");
+    refuses(anygpu_event_elapsed(start, untimed, &forward), ANYGPU_ERROR_INVALID_HANDLE,
+            "ANYGPU_EVENT_TIMING", "an untimed event");
     must(anygpu_event_elapsed(start, end, &forward));
     must(anygpu_event_elapsed(end, start, &backward));
     ok(forward >= 19, "the time covers the work between the two");
@@ -179,4 +179,5 @@ static void threads_share_a_stream(void) {
 
 CONFORMANCE(CASE(work_runs_in_order), CASE(queries), CASE(streams_are_independent), CASE(properties),
             CASE(destroying_a_busy_stream), CASE(unrecorded_event), CASE(waits_order_streams),
-            CASE(a_wait_takes_the_record_before_it), CASE(event_sync), CASE(timing), CASE(threads_share_a_stream))
+            CASE(a_wait_takes_the_record_before_it), CASE(event_sync), CASE(timing),
+            CASE(threads_share_a_stream))

@@ -108,6 +108,13 @@ anygpu_graph end_capture(void) {
     return graph;
 }
 
+anygpu_node add_append(anygpu_graph graph, const anygpu_node *after_or_null, int *x, int digit) {
+    anygpu_node node;
+    must(anygpu_graph_add_kernel(graph, after_or_null, after_or_null != NULL, ANYGPU_KERNEL(append),
+                                 &one_thread, ANYGPU_ARGS(x, digit), &node));
+    return node;
+}
+
 size_t node_count(anygpu_graph graph) {
     size_t count;
     must(anygpu_graph_get_nodes(graph, NULL, 0, &count));

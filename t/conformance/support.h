@@ -11,13 +11,13 @@
 
 #define INVALID(call, words, name) refuses(call, ANYGPU_ERROR_INVALID_VALUE, words, name)
 
-ANYGPU_IMPORT(nothing);     /* () */
-ANYGPU_IMPORT(store);       /* (int *x, int value): x[i] = value, for each thread i */
-ANYGPU_IMPORT(add);         /* (int *x, int value): x[i] += value */
-ANYGPU_IMPORT(append);      /* (int *x, int digit): x[i] = 10 * x[i] + digit, which shows the order of calls */
-ANYGPU_IMPORT(sum_of);      /* (int *to, const int *a, const int *b): to[i] = a[i] + b[i] */
-ANYGPU_IMPORT(post);        /* (int *data, int value, int *flag): stores the value, then raises the flag */
-ANYGPU_IMPORT(await_flag);  /* (int *to, const int *data, int *flag): *to = *data once it is raised, or -1 */
+ANYGPU_IMPORT(nothing);    /* () */
+ANYGPU_IMPORT(store);      /* (int *x, int value): x[i] = value, for each thread i */
+ANYGPU_IMPORT(add);        /* (int *x, int value): x[i] += value */
+ANYGPU_IMPORT(append);     /* (int *x, int digit): x[i] = 10 * x[i] + digit, which shows the order of calls */
+ANYGPU_IMPORT(sum_of);     /* (int *to, const int *a, const int *b): to[i] = a[i] + b[i] */
+ANYGPU_IMPORT(post);       /* (int *data, int value, int *flag): stores the value, then raises the flag */
+ANYGPU_IMPORT(await_flag); /* (int *to, const int *data, int *flag): *to = *data once it is raised, or -1 */
 
 extern const anygpu_launch_config one_thread;
 
@@ -54,6 +54,7 @@ anygpu_stream stream_on(anygpu_device device);
 anygpu_pointer_info query(const void *pointer);
 anygpu_graph new_graph(void);
 anygpu_graph end_capture(void); /* of gpu.stream */
+anygpu_node add_append(anygpu_graph graph, const anygpu_node *after_or_null, int *x, int digit);
 size_t node_count(anygpu_graph graph);
 anygpu_executable instantiate(anygpu_graph graph);
 

@@ -27,7 +27,8 @@ __global__ void cluster_sums(int *x) {
     cg::cluster_group cluster = cg::this_cluster();
     if (threadIdx.x == 0) number = blockIdx.x;
     cluster.sync();
-    if (threadIdx.x < cluster.num_blocks()) atomicAdd(&x[blockIdx.x], *cluster.map_shared_rank(&number, threadIdx.x));
+    if (threadIdx.x < cluster.num_blocks())
+        atomicAdd(&x[blockIdx.x], *cluster.map_shared_rank(&number, threadIdx.x));
     cluster.sync();
 }
 ANYGPU_EXPORT(cluster_sums);
