@@ -3,3 +3,18 @@ t_likeness_likeness_SOURCES = t/likeness/main.c t/likeness/machine.c t/likeness/
 	t/likeness/steps_memory.c t/likeness/steps_work.c t/likeness/steps_streams.c t/likeness/steps_graphs.c \
 	t/likeness/kernels.cu
 t_likeness_likeness_LDADD = libanygpu.la
+test_scripts += t/likeness/likeness.sh
+
+test_programs += t/likeness/races.t
+t_likeness_races_t_SOURCES = t/likeness/races.c t/likeness/kernels.cu
+t_likeness_races_t_LDADD = $(conformance_libs)
+
+## These two need an H100 or H200.
+check-likeness: t/likeness/likeness$(EXEEXT)
+	t/likeness/likeness compare cuda mock:profile=h200 0 10000
+
+likeness-record: t/likeness/likeness$(EXEEXT)
+	t/likeness/likeness record cuda 0 400 >t/likeness/answers.new
+	mv t/likeness/answers.new $(srcdir)/t/likeness/answers.txt
+
+.PHONY: check-likeness likeness-record

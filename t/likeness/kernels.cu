@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(1024, 2) __cluster_dims__(2, 1, 1)
 }
 ANYGPU_EXPORT(stir_in_pairs);
 
-__global__ void move_word(int *to, const int *from) {
-    *to = *from + 1;
+__global__ void mix_word(unsigned *to, const unsigned *from, unsigned salt) {
+    *to = 31 * *from + salt;
 }
-ANYGPU_EXPORT(move_word);
+ANYGPU_EXPORT(mix_word);

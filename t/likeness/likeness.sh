@@ -1,0 +1,28 @@
+# The mock gives the answers that a GPU gave, and that one gives here if there is one.
+# shellcheck shell=bash source=t/tap.sh
+. "${top_srcdir:?}/t/tap.sh"
+
+likeness() {
+    run "$top_builddir/t/likeness/likeness" "$@"
+}
+
+ok "schedules do not change a race-free program's answers" \
+    likeness compare mock:profile=h200,schedule=late mock:profile=h200,schedule=random,seed=7 1000 50
+
+fails "another kind of card gives other answers" "differ at launch: ANYGPU_OK and ANYGPU_ERROR_UNSUPPORTED" \
+    likeness compare mock:profile=h200 mock:profile=h200,dependent_launch=off 0 30
+[[ $output == *"shrunk to 1 steps"* ]]
+tap_report $? "and the difference shrinks to one step"
+
+tap_run likeness compare cuda mock:profile=h200 0 300
+status=$?
+if [ $status = 77 ]; then
+    tap_skip "$output"
+elif [[ $output != *"cuda: "*H[12]00* ]]; then
+    tap_skip "the mock has no measured profile of this GPU"
+else
+    tap_report $status "the GPU and the mock agree"
+fi
+
+fails "bad arguments get the usage" usage likeness compare mock mock 0 many
+tap_done
