@@ -51,7 +51,7 @@ void anygpu__action_drop(struct action *action) {
     mock->dead_actions = action;
 }
 
-void anygpu__unlock(struct mock *mock) {
+void anygpu__mock_unlock(struct mock *mock) {
     struct action *dead = mock->dead_actions;
     mock->dead_actions = NULL;
     pthread_mutex_unlock(&mock->lock);

@@ -32,6 +32,7 @@ struct kernel_launch {
     size_t shared_bytes;
     uint32_t attributes; /* as in `given` */
     int priority;
+    bool triggers_at_start;
 
     /* ACTION_KERNEL */
     const anygpu_kernel *kernel;
@@ -80,7 +81,7 @@ static inline void anygpu__action_drop_variable(struct action **action) {
     anygpu__action_drop(*action);
 }
 
-/* Declares a variable whose action is dropped when the scope ends. Write it after LOCK. A function that makes
+/* Declares a variable whose action is dropped when the scope ends. Write it after LOCK_MOCK. A function that makes
  * an action in such a variable need not clean up when it fails. */
 #define HELD_ACTION(name) __attribute__((cleanup(anygpu__action_drop_variable))) struct action *name = NULL
 

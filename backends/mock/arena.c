@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#if __has_include(<valgrind/memcheck.h>)
+#ifdef HAVE_VALGRIND
 #include <valgrind/memcheck.h>
 #else
 #define VALGRIND_MAKE_MEM_NOACCESS(base, size) 0
@@ -20,13 +21,11 @@ __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *ba
 
 enum {
     SPACING = 512, /* of small allocations, as the driver has it */
-    GAP = 256,     /* at least, so that one past the end is never another allocation */
     SHARED_REGION = 1 << 20,
     LARGEST_SHARED = SHARED_REGION / 8,
     HUGE_REGION = 4 << 20,
     MOST_HELD_REGIONS = 1024
 };
-#define MOST_HELD_BYTES ((size_t)16 << 30)
 
 /* One mapping. A large allocation has one to itself. */
 struct region {
@@ -65,6 +64,13 @@ static void unmap_oldest(struct address_space *space) {
     free(region);
 }
 
+/* Under a limit on address space, most of it is left to the program. */
+static size_t most_held_bytes(void) {
+    struct rlimit limit;
+    size_t most = (size_t)16 << 30;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 16 < most ? limit.rlim_cur / 16 : most;
+}
+
 static void drop_region(struct address_space *space, struct region *region) {
     if (--region->holders) return;
     madvise(region->base, region->size, MADV_DONTNEED);
@@ -75,7 +81,7 @@ static void drop_region(struct address_space *space, struct region *region) {
     space->newest = region;
     space->held_regions++;
     space->held_bytes += region->size;
-    while (space->oldest && (space->held_regions > MOST_HELD_REGIONS || space->held_bytes > MOST_HELD_BYTES))
+    while (space->oldest && (space->held_regions > MOST_HELD_REGIONS || space->held_bytes > most_held_bytes()))
         unmap_oldest(space);
 }
 
@@ -156,7 +162,7 @@ static bool take_new(struct address_space *space, size_t alignment, struct span 
 bool anygpu__arena_take(struct address_space *space, struct arena *arena, size_t size, bool own_pages,
                         struct span *out) {
     size_t alignment = own_pages ? anygpu__page_size() : SPACING;
-    *out = (struct span){.size = round_up(size + GAP, alignment), .arena = arena};
+    *out = (struct span){.size = round_up(size + ARENA_GAP, alignment), .arena = arena};
     if (!take_again(space, alignment, out) && !take_new(space, alignment, out)) return false;
     annotate(space, out->base + size, out->size - size, false);
     annotate(space, out->base, size, true);

@@ -22,7 +22,10 @@ struct span {
     struct region *region;
 };
 
-enum { REUSABLE_SPANS = 64 };
+enum {
+    ARENA_GAP = 256, /* between allocations at least, so that one past the end is never another */
+    REUSABLE_SPANS = 64
+};
 
 /* Starts zeroed, but for the first four members. */
 struct address_space {

@@ -213,7 +213,7 @@ static void mark_joins(struct mock_capture *capture) {
 
 bool anygpu__mock_capture_dangles(void *origin, void *stream) {
     const struct captured *it = &((struct mock_stream *)stream)->captured;
-    LOCK(((struct mock_stream *)origin)->device->mock);
+    LOCK_MOCK(((struct mock_stream *)origin)->device->mock);
     if (!it->capture) return false;
     mark_joins(it->capture);
     return it->last && !it->last->joined;
@@ -231,7 +231,7 @@ static anygpu_status check_joined(struct mock_capture *capture) {
 anygpu_status anygpu__mock_capture_begin(void *stream) {
     struct mock_stream *it = stream;
     struct mock *mock = it->device->mock;
-    LOCK(mock);
+    LOCK_MOCK(mock);
     if (it->captured.capture)
         return anygpu__fail(ANYGPU_ERROR_ILLEGAL_STATE, "the stream is capturing already");
     TRY(anygpu__admit(it->device, ANYGPU_MOCK_CALL_GRAPH));
@@ -251,7 +251,7 @@ anygpu_status anygpu__mock_capture_begin(void *stream) {
 
 anygpu_status anygpu__mock_capture_end(void *stream, void **graph) {
     struct mock_stream *it = stream;
-    LOCK(it->device->mock);
+    LOCK_MOCK(it->device->mock);
     struct mock_capture *capture = it->captured.capture;
     if (!capture) return anygpu__fail(ANYGPU_ERROR_ILLEGAL_STATE, "the stream is not capturing");
     if (capture->origin != it)
@@ -269,7 +269,7 @@ anygpu_status anygpu__mock_capture_end(void *stream, void **graph) {
 
 anygpu_status anygpu__mock_capture_query(void *stream, struct capture_info *info) {
     const struct mock_stream *it = stream;
-    LOCK(it->device->mock);
+    LOCK_MOCK(it->device->mock);
     const struct mock_capture *capture = it->captured.capture;
     *info = (struct capture_info){.state = ANYGPU_CAPTURE_NONE};
     if (capture)

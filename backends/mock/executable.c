@@ -15,7 +15,7 @@ struct mock_executable {
 anygpu_status anygpu__mock_executable_create(void *graph, void **executable) {
     const struct mock_graph *source = graph;
     struct plan plan;
-    LOCK(source->device->mock);
+    LOCK_MOCK(source->device->mock);
     TRY(anygpu__admit(source->device, ANYGPU_MOCK_CALL_GRAPH));
     TRY(anygpu__plan_create(source, &plan));
     struct mock_executable *it = malloc(sizeof *it);
@@ -30,7 +30,7 @@ anygpu_status anygpu__mock_executable_create(void *graph, void **executable) {
 
 anygpu_status anygpu__mock_executable_destroy(void *executable) {
     struct mock_executable *it = executable;
-    LOCK(it->device->mock);
+    LOCK_MOCK(it->device->mock);
     anygpu__plan_destroy(&it->plan);
     anygpu__task_drop(it->last_launch);
     free(it);
@@ -44,20 +44,20 @@ static struct action **action_of(struct mock_executable *executable, const struc
 }
 
 anygpu_status anygpu__mock_executable_set_host(void *executable, void *node, struct callback *callback) {
-    LOCK(((struct mock_executable *)executable)->device->mock);
+    LOCK_MOCK(((struct mock_executable *)executable)->device->mock);
     return anygpu__action_set_callback(action_of(executable, node), callback);
 }
 
 anygpu_status anygpu__mock_executable_set_args(void *executable, void *node, const anygpu_arg *args,
                                                size_t count) {
-    LOCK(((struct mock_executable *)executable)->device->mock);
+    LOCK_MOCK(((struct mock_executable *)executable)->device->mock);
     return anygpu__action_set_args(action_of(executable, node), args, count);
 }
 
 anygpu_status anygpu__mock_executable_update(void *executable, void *graph) {
     struct mock_executable *it = executable;
     struct plan plan;
-    LOCK(it->device->mock);
+    LOCK_MOCK(it->device->mock);
     TRY(anygpu__admit(it->device, ANYGPU_MOCK_CALL_GRAPH));
     TRY(anygpu__plan_create(graph, &plan));
     anygpu__plan_destroy(&it->plan);
@@ -98,20 +98,20 @@ static anygpu_status check_memory(const struct plan *plan) {
 
 /* Makes a task of every step, or of none. */
 static anygpu_status make_tasks(const struct mock_executable *executable, struct mock_stream *stream,
-                                struct task **tasks, struct dependency *after) {
+                                struct task **tasks) {
     const struct plan *plan = &executable->plan;
-    TRY(anygpu__stream_next_task(stream, NULL, (struct dependency){executable->last_launch, PHASE_ENDED},
-                                 &tasks[0]));
+    TRY(anygpu__stream_add_wait(stream, (struct dependency){executable->last_launch, PHASE_ENDED}));
+    TRY(anygpu__stream_next_task(stream, NULL, &tasks[0]));
     for (size_t i = 1; i < plan->step_count; i++) {
         const struct step *step = &plan->steps[i];
-        for (size_t j = 0; j < step->after_count; j++)
-            after[j] = (struct dependency){tasks[step->after[j].index], step->after[j].phase};
-        anygpu_status status = anygpu__task_create(stream, step->action, after, step->after_count, &tasks[i]);
+        anygpu_status status = anygpu__task_create(stream, step->action, step->after_count, &tasks[i]);
         if (status != ANYGPU_OK) {
             while (i > 0)
                 anygpu__task_drop(tasks[--i]);
             return status;
         }
+        for (size_t j = 0; j < step->after_count; j++)
+            anygpu__task_after(tasks[i], (struct dependency){tasks[step->after[j].index], step->after[j].phase});
     }
     return ANYGPU_OK;
 }
@@ -119,14 +119,17 @@ static anygpu_status make_tasks(const struct mock_executable *executable, struct
 static void queue_tasks(struct mock_executable *executable, struct mock_stream *stream, struct task **tasks) {
     size_t count = executable->plan.step_count;
     struct task *last = tasks[count - 1];
-    for (size_t i = 0; i < count; i++)
-        anygpu__task_queue(tasks[i], tasks[0]);
+    uint64_t number = ++stream->device->mock->counters.graph_launches;
+    for (size_t i = 0; i < count; i++) {
+        const struct action *action = tasks[i]->action;
+        if (changes_memory(action)) anygpu__block_set_allocated(action->block, action->kind == ACTION_ALLOC);
+        anygpu__task_queue(tasks[i], number);
+    }
     anygpu__task_drop(executable->last_launch);
     executable->last_launch = anygpu__task_hold(last);
-    anygpu__stream_advance(stream, last);
+    anygpu__stream_advance(stream, tasks[0], last);
     for (size_t i = 0; i < count - 1; i++)
         anygpu__task_drop(tasks[i]);
-    stream->device->mock->counters.graph_launches++;
     anygpu__run_submitted(last);
     anygpu__task_drop(last);
 }
@@ -135,19 +138,17 @@ anygpu_status anygpu__mock_executable_launch(void *stream, void *executable) {
     struct mock_executable *it = executable;
     struct mock_stream *on = stream;
     anygpu_status fault;
-    LOCK(on->device->mock);
+    LOCK_MOCK(on->device->mock);
     TRY(anygpu__capture_forbid_stream(on));
     TRY(anygpu__admit_launch(on->device, &fault));
     TRY(check_memory(&it->plan));
 
     struct task **tasks = calloc(it->plan.step_count, sizeof(struct task *));
-    struct dependency *after = calloc(it->plan.most_links, sizeof *after);
-    anygpu_status status = tasks && after ? make_tasks(it, on, tasks, after) : anygpu__no_memory();
+    anygpu_status status = tasks ? make_tasks(it, on, tasks) : anygpu__no_memory();
     if (status == ANYGPU_OK) {
         tasks[0]->injected_fault = fault;
         queue_tasks(it, on, tasks);
     }
     free(tasks);
-    free(after);
     return status;
 }

@@ -55,6 +55,7 @@ anygpu_status anygpu__admit(struct mock_device *device, anygpu_mock_call call) {
 }
 
 anygpu_status anygpu__admit_launch(struct mock_device *device, anygpu_status *fault) {
+    if (!fault) return anygpu__admit(device, ANYGPU_MOCK_CALL_LAUNCH);
     *fault = ANYGPU_OK;
     TRY(anygpu__fault_seen(device));
     anygpu_status status = count_call(device->mock, ANYGPU_MOCK_CALL_LAUNCH);

@@ -55,7 +55,7 @@ anygpu_status anygpu__graph_append(struct mock_graph *graph, struct action *acti
 
 anygpu_status anygpu__mock_graph_create(void *self, int device, void **graph) {
     struct mock *mock = self;
-    LOCK(mock);
+    LOCK_MOCK(mock);
     TRY(anygpu__admit(&mock->devices[device], ANYGPU_MOCK_CALL_CREATE));
     *graph = anygpu__graph_new(&mock->devices[device]);
     return *graph ? ANYGPU_OK : anygpu__no_memory();
@@ -63,7 +63,7 @@ anygpu_status anygpu__mock_graph_create(void *self, int device, void **graph) {
 
 anygpu_status anygpu__mock_graph_destroy(void *graph) {
     struct mock_graph *it = graph;
-    LOCK(it->device->mock);
+    LOCK_MOCK(it->device->mock);
     anygpu__graph_free(it);
     return ANYGPU_OK;
 }
@@ -76,7 +76,7 @@ anygpu_status anygpu__mock_graph_add_node(void *graph, const struct work *work, 
                                           size_t after_count, void **node) {
     struct mock_graph *it = graph;
     struct mock_node *added;
-    LOCK(it->device->mock);
+    LOCK_MOCK(it->device->mock);
     HELD_ACTION(action);
     TRY(anygpu__admit(it->device, ANYGPU_MOCK_CALL_GRAPH));
     TRY(anygpu__action_for_work(it->device, work, &action));
@@ -96,7 +96,7 @@ anygpu_status anygpu__mock_graph_add_edge(void *graph, void *from, void *to) {
 }
 
 anygpu_status anygpu__mock_graph_set_host(void *graph, void *node, struct callback *callback) {
-    LOCK(((struct mock_graph *)graph)->device->mock);
+    LOCK_MOCK(((struct mock_graph *)graph)->device->mock);
     return anygpu__action_set_callback(&((struct mock_node *)node)->action, callback);
 }
 
@@ -131,7 +131,7 @@ static struct listed_node list_node(struct mock_node *node) {
 
 anygpu_status anygpu__mock_graph_list(void *graph, struct graph_listing *listing) {
     struct mock_graph *it = graph;
-    LOCK(it->device->mock);
+    LOCK_MOCK(it->device->mock);
     size_t edge_count = 0;
     for (size_t i = 0; i < it->count; i++)
         edge_count += it->nodes[i]->after.count;

@@ -20,9 +20,8 @@ static void add_step(struct plan *plan, struct action *action) {
 
 /* To the newest step. */
 static void add_link(struct plan *plan, size_t step, enum phase phase) {
-    size_t count = ++plan->steps[plan->step_count - 1].after_count;
+    plan->steps[plan->step_count - 1].after_count++;
     plan->links[plan->link_count++] = (struct link){step, phase};
-    if (count > plan->most_links) plan->most_links = count;
 }
 
 /* The newest step stands for the child's first. */

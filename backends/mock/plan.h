@@ -17,7 +17,6 @@ struct plan {
     struct link *links;
     size_t *step_of_node;
     size_t step_count, link_count;
-    size_t most_links; /* of one step */
 };
 
 /* The graph has no cycle. */

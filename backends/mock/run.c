@@ -13,7 +13,7 @@ bool anygpu__run_begin(struct task *task) {
     if (task->injected_fault != ANYGPU_OK)
         anygpu__fault(task->device, task->injected_fault, "injected in a launch of %s",
                       task->action ? task->action->name : "a graph");
-    return task->device->fault == ANYGPU_OK;
+    return task->device->fault == ANYGPU_OK && !task->abandoned;
 }
 
 /* ---- Kernels ---- */
@@ -47,13 +47,14 @@ static void end_kernel(struct mock *mock, struct task *task) {
 static void notify(void *data, enum exec_event event) {
     struct task *task = data;
     struct mock *mock = task->device->mock;
-    LOCK(mock);
+    LOCK_MOCK(mock);
     if (event == EXEC_ENDED) {
         end_kernel(mock, task);
     } else if (event == EXEC_SPINS) {
         anygpu__task_spins(task);
     } else {
-        anygpu__task_reach(task, event == EXEC_TRIGGERED ? PHASE_TRIGGERED : PHASE_STARTED);
+        bool triggered = event == EXEC_TRIGGERED || task->action->launch.triggers_at_start;
+        anygpu__task_reach(task, triggered ? PHASE_TRIGGERED : PHASE_STARTED);
         anygpu__announce(mock);
     }
     anygpu__dispatch(mock);
@@ -170,9 +171,9 @@ void anygpu__run_chore(struct mock *mock) {
     struct task *task = LIST_FIRST(&mock->scheduler.chores, task, link);
     list_remove(&mock->scheduler.chores, &task->link);
     if (anygpu__run_begin(task)) {
-        anygpu__unlock(mock);
+        anygpu__mock_unlock(mock);
         bool legal = perform(task->action, task->op);
-        anygpu__lock(mock);
+        anygpu__mock_lock(mock);
         if (!legal)
             anygpu__fault(task->device, ANYGPU_ERROR_ILLEGAL_ADDRESS, "a %s touched memory that is not allocated",
                           task->action->kind == ACTION_COPY ? "copy" : "fill");
@@ -188,9 +189,9 @@ void anygpu__run_callback(struct mock *mock) {
     mock->scheduler.callback_since = anygpu__now();
     if (anygpu__run_begin(task)) {
         anygpu__stream_reveal(task->stream, task->position - 1, false);
-        anygpu__unlock(mock);
+        anygpu__mock_unlock(mock);
         anygpu__callback_run(task->action->callback);
-        anygpu__lock(mock);
+        anygpu__mock_lock(mock);
     }
     list_remove(&mock->scheduler.callbacks, &task->link);
     anygpu__task_done(task);

@@ -32,6 +32,7 @@ anygpu_status anygpu__task_create(struct mock_stream *stream, struct action *act
         .holders = 1,
         .stream = anygpu__stream_hold(stream),
         .device = action ? action->device : stream->device,
+        .position = stream->last_position + 1,
         .action = anygpu__action_hold(action),
         .priority =
             anygpu__action_has(action, ANYGPU_ATTRIBUTE_PRIORITY) ? action->launch.priority : stream->priority,
@@ -168,7 +169,8 @@ void anygpu__task_queue(struct task *task, uint64_t graph_launch) {
     struct mock *mock = task->device->mock;
     struct scheduler *scheduler = &mock->scheduler;
     anygpu__task_hold(task);
-    scheduler->unended++;
+    task->number = ++scheduler->last_task;
+    list_append(&task->stream->device->unended, &task->unended);
     if (task->action) count(&mock->counters, task->action);
     if (mock->checker) tell_checker(task, graph_launch);
     if (mock->trace) anygpu__trace_queued(mock->trace, task, graph_launch != 0);
@@ -233,7 +235,11 @@ static void end(struct task *task) {
     anygpu__action_drop(task->action);
     task->action = NULL;
     anygpu__task_reach(task, PHASE_ENDED);
-    scheduler->unended--;
+    list_remove(&task->stream->device->unended, &task->unended);
+    if (task->ends_submission) {
+        anygpu__task_drop(task->stream->past);
+        task->stream->past = anygpu__task_hold(task);
+    }
     anygpu__announce(mock);
     anygpu__task_drop(task);
 }

@@ -22,14 +22,14 @@ struct mock_device {
     struct mock *mock;
     int index;
     struct device_description description;
-    uint32_t peer_group;
     uint32_t peers; /* bit N: access to device N is enabled */
     struct budget memory;
     struct arena arenas[ANYGPU_MEMORY_MANAGED + 1]; /* by kind */
     struct variables *variables;
 
-    /* Streams, destroyed ones too, with work that no sync has covered. A free has waited for the second. */
+    /* Streams, destroyed ones too, with work that no sync has covered. That of the second is known to have ended. */
     struct list busy_streams, drained_streams;
+    struct list unended; /* the tasks of those streams, oldest first */
 
     /* Work is skipped from the fault on, but calls fail only once a sync or a query has met it. */
     anygpu_status fault;
@@ -51,7 +51,8 @@ struct scheduler {
     struct list chores;                 /* copies, fills and stand-ins, for any thread to run */
     struct list callbacks;              /* the first is the one that runs */
     struct list kernels;                /* with the executor */
-    size_t ready_count, unended;
+    size_t ready_count;
+    uint64_t last_task;
     size_t computing; /* chores, and kernels that have not begun to spin */
     size_t waiters;   /* the program's threads that are in a wait, where they run chores */
     uint64_t random;
@@ -76,8 +77,8 @@ struct mock {
     struct budget host_memory;
     struct list blocks;
     void *managed_blocks;     /* a tsearch() tree, by address */
-    struct list shrinkable;   /* pools that hold more than they use */
-    struct list captures, functions;
+    struct list shrinking_pools, spare_pools; /* with room to spare, above their thresholds or not */
+    struct list captures;
     void *stand_ins; /* a tsearch() tree, by name */
     uint64_t last_stream, last_capture;
 
@@ -88,21 +89,21 @@ struct mock {
     struct mock_device devices[MOCK_MAX_DEVICES];
 };
 
-static inline struct mock *anygpu__lock(struct mock *mock) {
+static inline struct mock *anygpu__mock_lock(struct mock *mock) {
     pthread_mutex_lock(&mock->lock);
     return mock;
 }
 
 /* May run the `release` of callbacks, after it has unlocked. */
-void anygpu__unlock(struct mock *mock);
+void anygpu__mock_unlock(struct mock *mock);
 
-static inline void anygpu__unlock_variable(struct mock **mock) {
-    anygpu__unlock(*mock);
+static inline void anygpu__mock_unlock_variable(struct mock **mock) {
+    anygpu__mock_unlock(*mock);
 }
 
 /* Holds the lock until the scope ends. */
-#define LOCK(owner)                                                                                          \
-    __attribute__((cleanup(anygpu__unlock_variable), unused)) struct mock *locked_ = anygpu__lock(owner)
+#define LOCK_MOCK(owner)                                                                                          \
+    __attribute__((cleanup(anygpu__mock_unlock_variable), unused)) struct mock *locked_ = anygpu__mock_lock(owner)
 
 /* Monotonic nanoseconds. Needs no lock. */
 uint64_t anygpu__now(void);
@@ -120,7 +121,8 @@ anygpu_status anygpu__fault_meet(struct mock_device *device);
 
 /* Begins a call that has passed its checks: fails it after a fault, or if its failure was planned. */
 anygpu_status anygpu__admit(struct mock_device *device, anygpu_mock_call call);
-/* The same for a launch, which is admitted with a planned fault in *fault; else that is ANYGPU_OK. */
+/* The same for a launch, which is admitted with a planned fault in *fault; else that is ANYGPU_OK.
+ * A launch that is only captured gives NULL. */
 anygpu_status anygpu__admit_launch(struct mock_device *device, anygpu_status *fault);
 
 #endif

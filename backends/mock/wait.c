@@ -27,8 +27,8 @@ uint64_t anygpu__now(void) {
 static void sleep_until(struct mock *mock, pthread_cond_t *wake, uint64_t time) {
     struct timespec deadline = {(time_t)(time / SECOND), (long)(time % SECOND)};
     if (mock->dead_actions) {
-        anygpu__unlock(mock);
-        anygpu__lock(mock);
+        anygpu__mock_unlock(mock);
+        anygpu__mock_lock(mock);
     } else if (time == FOREVER) {
         pthread_cond_wait(wake, &mock->lock);
     } else {
@@ -50,7 +50,7 @@ static uint64_t end_of_deferral(const struct mock *mock) {
 static void *help(void *data) {
     struct mock *mock = data;
     struct scheduler *scheduler = &mock->scheduler;
-    LOCK(mock);
+    LOCK_MOCK(mock);
     while (!scheduler->closing) {
         uint64_t due = end_of_deferral(mock);
         if (scheduler->chores.first && !scheduler->waiters) {
@@ -70,7 +70,7 @@ static void *help(void *data) {
 /* One thread runs all callbacks, as in the driver. */
 static void *call(void *data) {
     struct mock *mock = data;
-    LOCK(mock);
+    LOCK_MOCK(mock);
     while (!mock->scheduler.closing) {
         if (mock->scheduler.callbacks.first)
             anygpu__run_callback(mock);
@@ -126,9 +126,9 @@ static void stop_service(struct service *service) {
 }
 
 void anygpu__scheduler_stop(struct mock *mock) {
-    anygpu__lock(mock);
+    anygpu__mock_lock(mock);
     mock->scheduler.closing = true;
-    anygpu__unlock(mock);
+    anygpu__mock_unlock(mock);
     stop_service(&mock->scheduler.helper);
     stop_service(&mock->scheduler.caller);
     pthread_cond_destroy(&mock->scheduler.changed);
@@ -163,23 +163,25 @@ static void pass_time(struct mock *mock) {
     }
     unsigned seen = scheduler->changes;
     uint64_t start = anygpu__now();
-    anygpu__unlock(mock);
+    anygpu__mock_unlock(mock);
     while (scheduler->changes == seen && anygpu__now() - start < SPIN_NS)
         sched_yield();
-    anygpu__lock(mock);
+    anygpu__mock_lock(mock);
     if (scheduler->changes == seen) sleep_until(mock, &scheduler->changed, start + TICK_NS);
     anygpu__dispatch(mock);
 }
 
 /* With idle off all work counts, so that none goes on behind the program's back. Otherwise other threads'
  * work must not hold this one up. */
-static void settle(const struct task *task) {
+static void settle(struct task *task) {
     struct mock *mock = task->device->mock;
+    anygpu__task_hold(task);
     begin_waiting(mock);
     while (mock->options.idle_ns ? task->phase != PHASE_ENDED && task->stream->computing
                                  : anygpu__is_active(mock))
         pass_time(mock);
     end_waiting(mock);
+    anygpu__task_drop(task);
 }
 
 void anygpu__run_submitted(struct task *task) {
@@ -190,7 +192,7 @@ void anygpu__run_submitted(struct task *task) {
         struct list_link *link = anygpu__random(mock) % 2 ? scheduler->deferred.first : scheduler->deferred.last;
         anygpu__need(LIST_ITEM(link, task, link));
     }
-    if (scheduler->unended > MOST_UNENDED) anygpu__need(task);
+    if (task->stream->device->unended.count > MOST_UNENDED) anygpu__need(task);
     settle(task);
 }
 

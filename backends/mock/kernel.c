@@ -1,0 +1,218 @@
+#include "backends/mock/kernel.h"
+
+#include "backends/mock/memory.h"
+#include "backends/mock/operations.h"
+#include "backends/mock/variable.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Stand-ins ---- */
+
+struct named_stand_in {
+    const char *name;
+    struct stand_in stand_in;
+};
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(((const struct named_stand_in *)left)->name, ((const struct named_stand_in *)right)->name);
+}
+
+static struct stand_in *find_stand_in(struct mock *mock, const char *name) {
+    struct named_stand_in **found = tfind(&(struct named_stand_in){.name = name}, &mock->stand_ins, compare_names);
+    return found ? &(*found)->stand_in : NULL;
+}
+
+anygpu_status anygpu__stand_in_set(struct mock *mock, const char *name, const struct stand_in *stand_in) {
+    struct stand_in *old = find_stand_in(mock, name);
+    if (old) {
+        *old = *stand_in;
+        return ANYGPU_OK;
+    }
+    size_t size = strlen(name) + 1;
+    struct named_stand_in *entry = malloc(sizeof *entry + size);
+    if (entry) *entry = (struct named_stand_in){memcpy(entry + 1, name, size), *stand_in};
+    if (entry && tsearch(entry, &mock->stand_ins, compare_names)) return ANYGPU_OK;
+    free(entry);
+    return anygpu__no_memory();
+}
+
+static anygpu_status require_stand_in(struct mock *mock, const char *name, anygpu_status otherwise) {
+    if (find_stand_in(mock, name)) return ANYGPU_OK;
+    return anygpu__fail(otherwise,
+                        "kernel %s has no CPU code, and no stand-in: give the mock one with "
+                        "anygpu_mock_kernel_register()",
+                        name);
+}
+
+/* ---- Modules. The mock runs none of their code, so a module is just its runtime. ---- */
+
+anygpu_status anygpu__mock_module_load(void *self, const void *image, size_t size, void **module) {
+    struct mock *mock = self;
+    (void)image, (void)size;
+    LOCK_MOCK(mock);
+    TRY(anygpu__admit(&mock->devices[0], ANYGPU_MOCK_CALL_CREATE));
+    *module = mock;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__mock_module_find(void *module, const char *name) {
+    LOCK_MOCK(module);
+    return require_stand_in(module, name, ANYGPU_ERROR_NOT_FOUND);
+}
+
+anygpu_status anygpu__mock_module_destroy(void *module) {
+    (void)module;
+    return ANYGPU_OK;
+}
+
+/* ---- Variables ---- */
+
+/* Gives each variable of a new copy a block, or none of them. */
+static anygpu_status add_blocks(struct mock_device *device, const struct variables *copy) {
+    struct mock *mock = device->mock;
+    struct variable variable;
+    for (size_t made = 0; anygpu__variables_at(copy, made, &variable); made++) {
+        struct allocation memory = {.base = variable.address,
+                                    .size = variable.size,
+                                    .device = (int16_t)device->index,
+                                    .kind = ANYGPU_MEMORY_DEVICE,
+                                    .origin = ORIGIN_VARIABLE};
+        struct block *block;
+        anygpu_status status = anygpu__block_create(mock, &memory, 0, &block);
+        if (status != ANYGPU_OK) {
+            while (made-- > 0)
+                anygpu__block_drop(LIST_ITEM(mock->blocks.last, block, link));
+            return status;
+        }
+        anygpu__block_publish(block, variable.name, &memory);
+    }
+    return ANYGPU_OK;
+}
+
+static anygpu_status get_variables(struct mock_device *device, const struct anygpu_abi_module *module,
+                                   struct variables **out) {
+    bool added;
+    TRY(anygpu__variables_get(&device->variables, module, device->mock->options.checks, out, &added));
+    anygpu_status status = added ? add_blocks(device, *out) : ANYGPU_OK;
+    if (status != ANYGPU_OK) anygpu__variables_drop(&device->variables);
+    return status;
+}
+
+anygpu_status anygpu__mock_variable_get(void *self, const anygpu_variable *variable, struct allocation *memory) {
+    struct mock *mock = self;
+    struct mock_device *device = &mock->devices[memory->device];
+    struct variables *copy;
+    LOCK_MOCK(mock);
+    TRY(anygpu__fault_seen(device));
+    TRY(get_variables(device, variable->module, &copy));
+    memory->base = anygpu__variables_address(copy, variable);
+    memory->size = variable->size;
+    return ANYGPU_OK;
+}
+
+/* ---- Functions. The token of one is its device. ---- */
+
+static bool has_cpu_code(const struct function *function) {
+    return function->kernel && function->kernel->code[ANYGPU_BUILD_FAST].entry;
+}
+
+static const anygpu_device_properties *device_of(const struct function *function) {
+    return &((const struct mock_device *)function->token)->description.properties;
+}
+
+anygpu_status anygpu__mock_function_load(void *self, struct function *function) {
+    struct mock *mock = self;
+    const anygpu_kernel *kernel = function->kernel;
+    anygpu_kernel_properties *properties = &function->properties;
+    LOCK_MOCK(mock);
+    TRY(anygpu__fault_seen(&mock->devices[function->device]));
+    function->token = &mock->devices[function->device];
+    properties->max_threads_per_block = device_of(function)->max_threads_per_block;
+    if (!has_cpu_code(function)) return require_stand_in(mock, function->name, ANYGPU_ERROR_NO_CODE);
+
+    if (kernel->cluster[0] && !(device_of(function)->capabilities & ANYGPU_CAN_CLUSTER_LAUNCH))
+        return anygpu__fail(ANYGPU_ERROR_NO_CODE, "kernel %s is compiled for clusters, which device %d lacks",
+                            function->name, function->device);
+    if (kernel->max_threads && kernel->max_threads < properties->max_threads_per_block)
+        properties->max_threads_per_block = kernel->max_threads;
+    properties->static_shared_bytes = kernel->static_shared_size;
+    properties->cluster = (anygpu_dim3){kernel->cluster[0], kernel->cluster[1], kernel->cluster[2]};
+    return ANYGPU_OK;
+}
+
+/* The executor always has room for the most that a device allows. */
+anygpu_status anygpu__mock_function_opt_in(const struct function *function, size_t shared_bytes,
+                                           bool large_clusters) {
+    (void)function, (void)shared_bytes, (void)large_clusters;
+    return ANYGPU_OK;
+}
+
+static uint32_t blocks_per_multiprocessor(const struct function *function, uint32_t threads, size_t shared_bytes) {
+    if (threads > function->properties.max_threads_per_block || shared_bytes > UINT32_MAX) return 0;
+    return anygpu__profile_occupancy(device_of(function), threads,
+                                     function->properties.static_shared_bytes + shared_bytes);
+}
+
+anygpu_status anygpu__mock_occupancy_blocks(const struct function *function, uint32_t block_threads,
+                                            size_t shared_bytes, uint32_t *blocks) {
+    *blocks = blocks_per_multiprocessor(function, block_threads, shared_bytes);
+    return ANYGPU_OK;
+}
+
+static uint32_t volume(anygpu_dim3 extent) {
+    return extent.x ? extent.x * extent.y * extent.z : 1;
+}
+
+static anygpu_dim3 cluster_of(const struct launch *launch) {
+    return has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_CLUSTER_SIZE) ? launch->attributes.cluster
+                                                                             : launch->function->properties.cluster;
+}
+
+/* A device that takes a cluster of some size can hold one, however few multiprocessors it claims. */
+static uint32_t resident_clusters(const struct launch *launch) {
+    uint32_t blocks = blocks_per_multiprocessor(launch->function, volume(launch->block), launch->shared_bytes) *
+                      device_of(launch->function)->multiprocessors;
+    uint32_t clusters = blocks / volume(cluster_of(launch));
+    return blocks && !clusters ? 1 : clusters;
+}
+
+anygpu_status anygpu__mock_occupancy_clusters(const struct launch *launch, uint32_t *clusters) {
+    *clusters = resident_clusters(launch);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__kernel_resolve(const struct launch *launch, struct kernel_launch *out) {
+    const struct function *function = launch->function;
+    const struct attributes *attributes = &launch->attributes;
+    struct mock_device *device = function->token;
+    *out = (struct kernel_launch){
+        .function = function,
+        .grid = launch->grid,
+        .block = launch->block,
+        .cluster = cluster_of(launch),
+        .shared_bytes = launch->shared_bytes,
+        .attributes = attributes->given,
+        .priority = attributes->priority,
+        .triggers_at_start =
+            has_attribute(attributes, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT) && attributes->trigger_at_block_start,
+    };
+    if (!has_cpu_code(function)) {
+        out->stand_in = *find_stand_in(device->mock, function->name);
+        return ANYGPU_OK;
+    }
+    out->kernel = function->kernel;
+    out->resident_blocks = (uint64_t)resident_clusters(launch) * volume(out->cluster);
+    if (out->resident_blocks == 0)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "a block of kernel %s does not fit on a multiprocessor",
+                            function->name);
+    if (!(out->kernel->flags & ANYGPU_KERNEL_USES_VARIABLES)) return ANYGPU_OK;
+    return get_variables(device, out->kernel->module, &out->variables);
+}
+
+void anygpu__kernels_forget(struct mock *mock) {
+    tdestroy(mock->stand_ins, free);
+    for (int i = 0; i < mock->device_count; i++)
+        anygpu__variables_destroy(&mock->devices[i].variables);
+}

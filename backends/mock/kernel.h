@@ -1,0 +1,15 @@
+/* Kernels on a mock device: their code or stand-in, and their variables. */
+#ifndef ANYGPU_MOCK_KERNEL_H
+#define ANYGPU_MOCK_KERNEL_H
+
+#include "backends/mock/action.h"
+
+/* Settles what will run for a launch. */
+anygpu_status anygpu__kernel_resolve(const struct launch *launch, struct kernel_launch *out);
+
+anygpu_status anygpu__stand_in_set(struct mock *mock, const char *name, const struct stand_in *stand_in);
+
+/* At close, once no block is left. */
+void anygpu__kernels_forget(struct mock *mock);
+
+#endif

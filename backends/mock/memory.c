@@ -1,0 +1,85 @@
+/* Plain allocation and free, and registered memory. */
+#include "backends/mock/memory.h"
+
+#include "backends/mock/operations.h"
+#include "backends/mock/stream.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+anygpu_status anygpu__mock_device_free_memory(void *self, int device, size_t *bytes) {
+    struct mock *mock = self;
+    const struct mock_device *it = &mock->devices[device];
+    LOCK_MOCK(mock);
+    TRY(anygpu__fault_seen(it));
+    *bytes = it->memory.total - it->memory.used;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__mock_alloc(void *self, struct allocation *memory, unsigned flags) {
+    struct mock *mock = self;
+    struct block *block;
+    bool shareable = memory->origin == ORIGIN_SHAREABLE;
+    bool rounded = shareable && memory->size <= MOCK_MOST_BYTES;
+    LOCK_MOCK(mock);
+    TRY(anygpu__capture_forbid_thread(mock));
+    TRY(anygpu__admit(&mock->devices[memory->device], ANYGPU_MOCK_CALL_ALLOC));
+    TRY(anygpu__block_create(mock, memory, round_up(memory->size, rounded ? MOCK_GRANULE : 1), &block));
+    anygpu_status status = shareable ? anygpu__shared_back(block) : ANYGPU_OK;
+    if (status != ANYGPU_OK) {
+        anygpu__block_drop(block);
+        return status;
+    }
+    anygpu__block_publish(block, NULL, memory);
+    anygpu__block_set_allocated(block, true);
+    if (flags & ANYGPU_ALLOC_ATTACH_HOST) anygpu__check_attach(block->record, ANYGPU_ATTACH_HOST, 0);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__mock_free(void *self, const struct allocation *memory) {
+    struct mock *mock = self;
+    struct mock_device *device = &mock->devices[memory->device];
+    bool waits = memory->origin != ORIGIN_POOL;
+    LOCK_MOCK(mock);
+    TRY(anygpu__capture_forbid_thread(mock));
+    if (waits) TRY(anygpu__drain(device));
+    anygpu__block_set_allocated(memory->token, false);
+    return waits ? anygpu__fault_meet(device) : anygpu__fault_seen(device);
+}
+
+static anygpu_status check_mapped(const struct allocation *memory) {
+    size_t skipped = (uintptr_t)memory->base % anygpu__page_size();
+    if (posix_madvise(memory->base - skipped, memory->size + skipped, POSIX_MADV_NORMAL) != ENOMEM)
+        return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "not all of the %zu bytes at %p are mapped", memory->size,
+                        (void *)memory->base);
+}
+
+anygpu_status anygpu__mock_register_memory(void *self, struct allocation *memory) {
+    struct mock *mock = self;
+    struct block *block;
+    TRY(check_mapped(memory));
+    LOCK_MOCK(mock);
+    TRY(anygpu__capture_forbid_thread(mock));
+    TRY(anygpu__admit(&mock->devices[memory->device], ANYGPU_MOCK_CALL_REGISTER));
+    TRY(anygpu__block_create(mock, memory, 0, &block));
+    anygpu__block_publish(block, NULL, memory);
+    return ANYGPU_OK;
+}
+
+/* Every device may be using it, and the program is about to free it. */
+anygpu_status anygpu__mock_unregister_memory(void *self, const struct allocation *memory) {
+    struct mock *mock = self;
+    LOCK_MOCK(mock);
+    TRY(anygpu__capture_forbid_thread(mock));
+    for (int i = 0; i < mock->device_count; i++)
+        TRY(anygpu__drain(&mock->devices[i]));
+    anygpu__block_disown(memory->token);
+    return anygpu__fault_meet(&mock->devices[memory->device]);
+}
+
+/* No other library allocates on a mock device. */
+anygpu_status anygpu__mock_pointer_query(void *self, const void *pointer, struct allocation *memory) {
+    (void)self, (void)pointer, (void)memory;
+    return ANYGPU_OK;
+}

@@ -1,0 +1,241 @@
+/* A multicast object is a shared file: a header that counts the team, then one replica for each member. */
+#include "backends/mock/multicast.h"
+
+#include "backends/mock/memory.h"
+#include "backends/mock/operations.h"
+#include "backends/mock/stream.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define RECOMMENDED_GRANULE (4 * MOCK_GRANULE)
+
+struct team_header {
+    struct shared_header shared;
+    atomic_uint seats; /* taken; each is a replica's number */
+    atomic_uint joined; /* of those, how many have their replica ready */
+};
+
+/* One of this runtime's devices in the team. */
+struct member {
+    struct list_link link; /* in the mock's team views, once mapped */
+    struct mock_multicast *object;
+    uint32_t seat;
+    struct block *replica, *team; /* NULL until mapped */
+};
+
+struct mock_multicast {
+    struct mock *mock;
+    int file;
+    struct team_header *header; /* the whole file is mapped here */
+    uint32_t device_count;
+    size_t size;
+    struct member members[MOCK_MAX_DEVICES]; /* by device */
+};
+
+static size_t replica_offset(const struct mock_multicast *object, uint32_t seat) {
+    return MOCK_GRANULE + seat * object->size;
+}
+
+uint32_t anygpu__multicast_replicas(struct mock_device *device, const void *address, size_t size,
+                                    void *out[ANYGPU_MAX_REPLICAS]) {
+    uint32_t count = 0;
+    pthread_rwlock_rdlock(&device->mock->team_lock);
+    LIST_EACH(member, &device->mock->team_views, member, link) {
+        const struct mock_multicast *object = member->object;
+        size_t offset = (uintptr_t)address - (uintptr_t)member->team->memory.base;
+        if (member->team->device != device || offset > object->size - size) continue;
+        for (; count < object->device_count; count++)
+            out[count] = (char *)object->header + replica_offset(object, count) + offset;
+        break;
+    }
+    pthread_rwlock_unlock(&device->mock->team_lock);
+    return count;
+}
+
+/* ---- Making one ---- */
+
+/* Calls that name no device count against the first that has multicast. */
+static anygpu_status check_properties(struct mock *mock, const anygpu_multicast_properties *properties,
+                                      struct mock_device **capable) {
+    if (properties->device_count > ANYGPU_MAX_REPLICAS)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "properties->device_count is %u; the limit is %u",
+                            properties->device_count, ANYGPU_MAX_REPLICAS);
+    for (int i = 0; i < mock->device_count; i++) {
+        *capable = &mock->devices[i];
+        if ((*capable)->description.properties.capabilities & ANYGPU_CAN_MULTICAST) return ANYGPU_OK;
+    }
+    return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "no device has multicast");
+}
+
+anygpu_status anygpu__mock_multicast_granularity(void *self, const anygpu_multicast_properties *properties,
+                                                 size_t *minimum, size_t *recommended) {
+    struct mock_device *device;
+    TRY(check_properties(self, properties, &device));
+    *minimum = MOCK_GRANULE;
+    *recommended = RECOMMENDED_GRANULE;
+    return ANYGPU_OK;
+}
+
+/* Takes over `file`, on failure too. */
+static anygpu_status adopt(struct mock *mock, int file, const struct shared_header *header, void **out) {
+    struct mock_multicast *object = malloc(sizeof *object);
+    if (object) {
+        *object = (struct mock_multicast){
+            .mock = mock, .file = file, .device_count = header->device_count, .size = header->size};
+        object->header = mmap(NULL, replica_offset(object, object->device_count), PROT_READ | PROT_WRITE,
+                              MAP_SHARED | MAP_NORESERVE, file, 0);
+        if (object->header != MAP_FAILED) {
+            *out = object;
+            return ANYGPU_OK;
+        }
+    }
+    int error = object ? errno : ENOMEM;
+    free(object);
+    close(file);
+    return anygpu__fail_system(error, "cannot map the multicast object");
+}
+
+anygpu_status anygpu__mock_multicast_create(void *self, const anygpu_multicast_properties *properties,
+                                            void **multicast) {
+    struct shared_header header = {SHARED_MULTICAST, properties->device_count, properties->size};
+    struct mock_device *device;
+    int file;
+    TRY(check_properties(self, properties, &device));
+    LOCK_MOCK(self);
+    TRY(anygpu__admit(device, ANYGPU_MOCK_CALL_MULTICAST_CREATE));
+    if (properties->size > device->memory.total)
+        return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "properties->size is %zu, and a device has %llu bytes",
+                            properties->size, (unsigned long long)device->memory.total);
+    TRY(anygpu__shared_create(&header, header.device_count * header.size, &file));
+    return adopt(self, file, &header, multicast);
+}
+
+anygpu_status anygpu__mock_multicast_export(void *multicast, int *fd) {
+    struct mock_multicast *it = multicast;
+    LOCK_MOCK(it->mock);
+    TRY(anygpu__admit(&it->mock->devices[0], ANYGPU_MOCK_CALL_MULTICAST_EXPORT));
+    return anygpu__shared_duplicate(it->file, fd);
+}
+
+anygpu_status anygpu__mock_multicast_import(void *self, int fd, const anygpu_multicast_properties *properties,
+                                            void **multicast) {
+    struct shared_header header;
+    struct mock_device *device;
+    int file;
+    TRY(check_properties(self, properties, &device));
+    TRY(anygpu__shared_inspect(fd, SHARED_MULTICAST, &header));
+    if (header.device_count != properties->device_count || header.size != properties->size)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "properties has a device_count of %u and a size of %zu; the creator gave %u and %llu",
+                            properties->device_count, properties->size, header.device_count,
+                            (unsigned long long)header.size);
+    LOCK_MOCK(self);
+    TRY(anygpu__admit(device, ANYGPU_MOCK_CALL_MULTICAST_IMPORT));
+    TRY(anygpu__shared_duplicate(fd, &file));
+    return adopt(self, file, &header, multicast);
+}
+
+/* ---- The team ---- */
+
+static anygpu_status take_seat(struct mock_multicast *object, uint32_t *seat) {
+    unsigned taken = object->header->seats;
+    do {
+        if (taken >= object->device_count)
+            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device is one too many: the team of %u is complete",
+                                object->device_count);
+    } while (!atomic_compare_exchange_weak(&object->header->seats, &taken, taken + 1));
+    *seat = taken;
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__mock_multicast_add_device(void *multicast, int device) {
+    struct mock_multicast *it = multicast;
+    struct member *member = &it->members[device];
+    LOCK_MOCK(it->mock);
+    TRY(anygpu__admit(&it->mock->devices[device], ANYGPU_MOCK_CALL_MULTICAST_ADD_DEVICE));
+    TRY(take_seat(it, &member->seat));
+    anygpu__poison((char *)it->header + replica_offset(it, member->seat), it->size);
+    it->header->joined++;
+    return ANYGPU_OK;
+}
+
+/* Other processes may die, so the wait holds nothing that they share. */
+static anygpu_status await_team(const struct mock_multicast *object) {
+    struct mock *mock = object->mock;
+    uint64_t start = anygpu__now(), limit = mock->options.timeout_ns;
+    for (unsigned joined; (joined = object->header->joined) < object->device_count;) {
+        if (limit && anygpu__now() - start >= limit) {
+            anygpu_status status = anygpu__fail(
+                ANYGPU_ERROR_TIMEOUT, "only %u of %u devices have joined the team after %llu ms (the option timeout)",
+                joined, object->device_count, (unsigned long long)(limit / 1000000));
+            anygpu__check_team_incomplete(mock->checker);
+            return status;
+        }
+        anygpu__mock_unlock(mock);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        anygpu__mock_lock(mock);
+    }
+    return ANYGPU_OK;
+}
+
+static anygpu_status map_blocks(struct mock_multicast *object, struct member *member,
+                                const struct allocation *replica, const struct allocation *team) {
+    TRY(anygpu__block_create(object->mock, replica, object->size, &member->replica));
+    TRY(anygpu__block_map(member->replica, object->file, replica_offset(object, member->seat)));
+    TRY(anygpu__block_create(object->mock, team, 0, &member->team));
+    return anygpu__block_map(member->team, -1, 0);
+}
+
+static void unmap_blocks(struct member *member) {
+    if (member->replica) anygpu__block_drop(member->replica);
+    if (member->team) anygpu__block_drop(member->team);
+    member->replica = member->team = NULL;
+}
+
+anygpu_status anygpu__mock_multicast_map(void *multicast, struct allocation *replica, struct allocation *team) {
+    struct mock_multicast *it = multicast;
+    struct member *member = &it->members[replica->device];
+    struct mock *mock = it->mock;
+    LOCK_MOCK(mock);
+    TRY(anygpu__admit(&mock->devices[replica->device], ANYGPU_MOCK_CALL_MULTICAST_MAP));
+    TRY(await_team(it));
+    anygpu_status status = map_blocks(it, member, replica, team);
+    if (status != ANYGPU_OK) {
+        unmap_blocks(member);
+        return status;
+    }
+    anygpu__block_publish(member->replica, NULL, replica);
+    anygpu__block_publish(member->team, NULL, team);
+    anygpu__check_shared(member->replica->record);
+
+    member->object = it;
+    pthread_rwlock_wrlock(&mock->team_lock);
+    list_append(&mock->team_views, &member->link);
+    pthread_rwlock_unlock(&mock->team_lock);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__mock_multicast_destroy(void *multicast) {
+    struct mock_multicast *it = multicast;
+    struct mock *mock = it->mock;
+    anygpu_status status = ANYGPU_OK;
+    LOCK_MOCK(mock);
+    for (int i = 0; i < mock->device_count; i++)
+        if (it->members[i].team && status == ANYGPU_OK) status = anygpu__drain(&mock->devices[i]);
+    for (int i = 0; i < mock->device_count; i++) {
+        if (!it->members[i].team) continue;
+        if (status == ANYGPU_OK) status = anygpu__fault_meet(&mock->devices[i]);
+        pthread_rwlock_wrlock(&mock->team_lock);
+        list_remove(&mock->team_views, &it->members[i].link);
+        pthread_rwlock_unlock(&mock->team_lock);
+        unmap_blocks(&it->members[i]);
+    }
+    munmap(it->header, replica_offset(it, it->device_count));
+    close(it->file);
+    free(it);
+    return status;
+}

@@ -1,0 +1,148 @@
+/* Work that the front gives to a stream, and events. */
+#include "backends/mock/operations.h"
+#include "backends/mock/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Events ---- */
+
+anygpu_status anygpu__mock_event_create(void *self, int device, unsigned flags, void **event) {
+    struct mock *mock = self;
+    (void)flags;
+    LOCK_MOCK(mock);
+    TRY(anygpu__admit(&mock->devices[device], ANYGPU_MOCK_CALL_CREATE));
+    struct mock_event *it = calloc(1, sizeof *it);
+    if (!it) return anygpu__no_memory();
+    it->device = &mock->devices[device];
+    *event = it;
+    return ANYGPU_OK;
+}
+
+static void set_record(struct mock_event *event, struct task *task, enum phase phase) {
+    anygpu__capture_forget_event(event);
+    anygpu__task_hold(task);
+    anygpu__task_drop(event->record.task);
+    event->record = (struct dependency){task, phase};
+}
+
+anygpu_status anygpu__mock_event_destroy(void *event) {
+    struct mock_event *it = event;
+    struct mock_device *device = it->device;
+    LOCK_MOCK(device->mock);
+    set_record(it, NULL, PHASE_ENDED);
+    anygpu__action_drop(it->mark);
+    free(it);
+    return anygpu__fault_seen(device);
+}
+
+anygpu_status anygpu__mock_event_record(void *event, void *stream) {
+    struct mock_event *it = event;
+    struct mock_stream *on = stream;
+    LOCK_MOCK(on->device->mock);
+    TRY(anygpu__admit(on->device, ANYGPU_MOCK_CALL_EVENT));
+    if (on->captured.capture) return anygpu__capture_record(it, on);
+    TRY(anygpu__stream_queue(on, it->mark, ANYGPU_OK));
+    set_record(it, on->tail, PHASE_ENDED);
+    anygpu__run_submitted(on->tail);
+    return ANYGPU_OK;
+}
+
+anygpu_status anygpu__mock_stream_wait(void *stream, void *event) {
+    struct mock_stream *it = stream;
+    struct mock_event *awaited = event;
+    LOCK_MOCK(it->device->mock);
+    TRY(anygpu__admit(it->device, ANYGPU_MOCK_CALL_EVENT));
+    if (it->captured.capture || awaited->was_captured) return anygpu__capture_wait(it, awaited);
+    if (!awaited->record.task) it->waited_in_vain = true;
+    return anygpu__stream_add_wait(it, awaited->record);
+}
+
+/* ---- Launches ---- */
+
+static anygpu_status submit_launch(struct mock_stream *stream, struct action *action,
+                                   const struct attributes *attributes, anygpu_status fault) {
+    struct mock_event *events[] = {
+        has_attribute(attributes, ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) ? attributes->completion_event : NULL,
+        has_attribute(attributes, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT) ? attributes->programmatic_event : NULL};
+    const enum phase phases[] = {PHASE_STARTED, PHASE_TRIGGERED};
+    bool capturing = stream->captured.capture;
+
+    for (int i = 0; i < 2 && capturing; i++)
+        if (events[i]) TRY(anygpu__links_reserve(&events[i]->captured.frontier, 1));
+    TRY(capturing ? anygpu__capture_add(stream, action) : anygpu__stream_queue(stream, action, fault));
+    for (int i = 0; i < 2; i++) {
+        if (events[i] && capturing) anygpu__capture_record_phase(events[i], stream, phases[i]);
+        if (events[i] && !capturing) set_record(events[i], stream->tail, phases[i]);
+    }
+    if (!capturing) anygpu__run_submitted(stream->tail);
+    return ANYGPU_OK;
+}
+
+/* ---- Copies with pageable memory ---- */
+
+static anygpu_status check_pageable(struct checker *checker, const char *side, const void *pointer,
+                                    anygpu_memory_kind kind, size_t size) {
+    if (!checker || kind != ANYGPU_MEMORY_UNREGISTERED || anygpu__check_pageable(checker, pointer, size))
+        return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is %p, which has been freed", side, pointer);
+}
+
+static anygpu_status stage(struct action *action) {
+    const struct copy *copy = &action->copy;
+    char *bytes = action->payload = malloc(copy->width * copy->height);
+    if (!bytes) return anygpu__no_memory();
+    for (size_t row = 0; row < copy->height; row++)
+        memcpy(bytes + row * copy->width, (const char *)copy->from + row * copy->from_pitch, copy->width);
+    return ANYGPU_OK;
+}
+
+/* Whether a copy would run within its call anyway. */
+static bool runs_at_once(const struct mock_stream *stream) {
+    const struct options *options = &stream->device->mock->options;
+    return options->schedule == SCHEDULE_EARLY && !stream->pending_waits &&
+           (!stream->tail || stream->tail->phase == PHASE_ENDED);
+}
+
+/* As in the driver, a copy to pageable memory is a sync, and one from it reads its source at once. */
+static anygpu_status submit_pageable(struct mock_stream *stream, struct action *action) {
+    const struct copy *copy = &action->copy;
+    struct checker *checker = stream->device->mock->checker;
+    size_t rows = copy->height - 1;
+    TRY(anygpu__capture_forbid_stream(stream));
+    TRY(check_pageable(checker, "to", copy->to, copy->to_kind, rows * copy->to_pitch + copy->width));
+    TRY(check_pageable(checker, "from", copy->from, copy->from_kind, rows * copy->from_pitch + copy->width));
+
+    bool is_sync = copy->to_kind == ANYGPU_MEMORY_UNREGISTERED;
+    if (!is_sync && !runs_at_once(stream)) {
+        TRY(stage(action));
+        return anygpu__stream_submit(stream, action, ANYGPU_OK);
+    }
+    TRY(anygpu__stream_queue(stream, action, ANYGPU_OK));
+    struct task *task = anygpu__task_hold(stream->tail);
+    struct dependency copied = {task, PHASE_ENDED};
+    anygpu_status status = is_sync ? anygpu__sync(stream->device, copied) : anygpu__await(copied);
+    /* After a deadlock the program may free its memory, so the copy must not run later. */
+    task->abandoned = status != ANYGPU_OK;
+    anygpu__task_drop(task);
+    return status;
+}
+
+anygpu_status anygpu__mock_submit(void *stream, const struct work *work) {
+    struct mock_stream *it = stream;
+    anygpu_status fault = ANYGPU_OK;
+    LOCK_MOCK(it->device->mock);
+    HELD_ACTION(action);
+    if (work->kind == ANYGPU_NODE_KERNEL)
+        TRY(anygpu__admit_launch(it->device, it->captured.capture ? NULL : &fault));
+    else
+        TRY(anygpu__admit(it->device,
+                          work->kind == ANYGPU_NODE_HOST ? ANYGPU_MOCK_CALL_HOST_CALL : ANYGPU_MOCK_CALL_COPY));
+    TRY(anygpu__action_for_work(it->device, work, &action));
+
+    if (work->kind == ANYGPU_NODE_KERNEL) return submit_launch(it, action, &work->launch.attributes, fault);
+    if (work->kind == ANYGPU_NODE_COPY && (work->copy.to_kind == ANYGPU_MEMORY_UNREGISTERED ||
+                                           work->copy.from_kind == ANYGPU_MEMORY_UNREGISTERED))
+        return submit_pageable(it, action);
+    return anygpu__stream_submit(it, action, ANYGPU_OK);
+}

@@ -1,0 +1,179 @@
+/* Syncs and queries: how the program learns that work has ended. */
+#include "backends/mock/memory.h"
+#include "backends/mock/operations.h"
+#include "backends/mock/stream.h"
+
+/* The trigger or the start of a kernel says nothing of its memory. */
+static void learn(struct dependency ended) {
+    if (!ended.task || ended.phase != PHASE_ENDED) return;
+    anygpu__check_learn(ended.task->op);
+    anygpu__stream_reveal(ended.task->stream, ended.task->position, true);
+}
+
+anygpu_status anygpu__sync(struct mock_device *device, struct dependency target) {
+    anygpu__task_hold(target.task);
+    anygpu_status status = anygpu__await(target);
+    if (status == ANYGPU_OK) learn(target);
+    anygpu__task_drop(target.task);
+    TRY(status);
+    anygpu__pools_shrink(device->mock);
+    return anygpu__fault_meet(device);
+}
+
+static anygpu_status admit_sync(struct mock_device *device) {
+    TRY(anygpu__admit(device, ANYGPU_MOCK_CALL_SYNC));
+    device->mock->counters.syncs++;
+    return ANYGPU_OK;
+}
+
+/* Passes on the status of a rule of capture. */
+static anygpu_status outside_capture(const struct mock_device *device, anygpu_status status) {
+    if (status != ANYGPU_OK) anygpu__check_sync_in_capture(device->mock->checker);
+    return status;
+}
+
+/* ---- Queries ---- */
+
+/* The first answer about work that the program cannot know to have ended is no, so that its waiting code gets
+ * run. */
+static bool answers_yes(struct dependency target) {
+    struct task *task = target.task;
+    if (!task) return true;
+    if (task->position > task->stream->revealed && !task->queried) {
+        task->queried = true;
+        return false;
+    }
+    if (task->phase < target.phase) anygpu__run_towards(task);
+    return task->phase >= target.phase;
+}
+
+/* The caller holds the tasks. */
+static anygpu_status query_all(struct mock_device *device, const struct dependency *targets, size_t count) {
+    bool ready = true;
+    TRY(anygpu__fault_seen(device));
+    for (size_t i = 0; i < count; i++)
+        ready &= answers_yes(targets[i]);
+    if (!ready) return ANYGPU_NOT_READY;
+    for (size_t i = 0; i < count; i++)
+        learn(targets[i]);
+    return anygpu__fault_meet(device);
+}
+
+static anygpu_status query(struct mock_device *device, struct dependency target) {
+    anygpu__task_hold(target.task);
+    anygpu_status status = query_all(device, &target, 1);
+    anygpu__task_drop(target.task);
+    return status;
+}
+
+/* ---- Streams and events ---- */
+
+anygpu_status anygpu__mock_stream_query(void *stream) {
+    struct mock_stream *it = stream;
+    LOCK_MOCK(it->device->mock);
+    TRY(outside_capture(it->device, anygpu__capture_forbid_stream(it)));
+    TRY(anygpu__stream_flush(it));
+    anygpu__dispatch(it->device->mock);
+    return query(it->device, (struct dependency){it->tail, PHASE_ENDED});
+}
+
+anygpu_status anygpu__mock_stream_sync(void *stream) {
+    struct mock_stream *it = stream;
+    LOCK_MOCK(it->device->mock);
+    TRY(outside_capture(it->device, anygpu__capture_forbid_stream(it)));
+    TRY(admit_sync(it->device));
+    TRY(anygpu__stream_flush(it));
+    return anygpu__sync(it->device, (struct dependency){it->tail, PHASE_ENDED});
+}
+
+anygpu_status anygpu__mock_event_query(void *event) {
+    struct mock_event *it = event;
+    LOCK_MOCK(it->device->mock);
+    TRY(outside_capture(it->device, anygpu__capture_forbid_event(it)));
+    return query(it->device, it->record);
+}
+
+anygpu_status anygpu__mock_event_sync(void *event) {
+    struct mock_event *it = event;
+    LOCK_MOCK(it->device->mock);
+    TRY(outside_capture(it->device, anygpu__capture_forbid_event(it)));
+    TRY(admit_sync(it->device));
+    return anygpu__sync(it->device, it->record);
+}
+
+anygpu_status anygpu__mock_event_elapsed(void *start, void *end, float *milliseconds) {
+    struct mock_event *from = start, *to = end;
+    LOCK_MOCK(from->device->mock);
+    TRY(outside_capture(from->device, anygpu__capture_forbid_event(from)));
+    TRY(outside_capture(from->device, anygpu__capture_forbid_event(to)));
+    if (!from->record.task || !to->record.task)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_HANDLE, "%s has never been recorded",
+                            from->record.task ? "end" : "start");
+
+    const struct dependency records[] = {from->record, to->record};
+    struct task *first = anygpu__task_hold(records[0].task), *second = anygpu__task_hold(records[1].task);
+    anygpu_status status = query_all(from->device, records, 2);
+    if (status == ANYGPU_OK) *milliseconds = (float)((double)(int64_t)(second->end_time - first->end_time) / 1e6);
+    anygpu__task_drop(first);
+    anygpu__task_drop(second);
+    return status;
+}
+
+/* ---- Whole devices ---- */
+
+static anygpu_status await_device(struct mock_device *device) {
+    uint64_t newest = device->mock->scheduler.last_task;
+    LIST_EACH(stream, &device->busy_streams, mock_stream, link) {
+        if (stream->tail) anygpu__need(stream->tail);
+    }
+    for (struct task *task; (task = LIST_FIRST(&device->unended, task, unended)) && task->number <= newest;) {
+        anygpu_status status = anygpu__await((struct dependency){anygpu__task_hold(task), PHASE_ENDED});
+        anygpu__task_drop(task);
+        TRY(status);
+    }
+    return ANYGPU_OK;
+}
+
+/* Revealing one stream may take others off the list, so each goes to its end before it is looked at. Other
+ * threads may have queued more meanwhile: that is why a stream keeps its past. */
+static void reveal_all(struct list *streams, bool by_sync) {
+    for (size_t left = streams->count; left && streams->first; left--) {
+        struct mock_stream *stream = LIST_FIRST(streams, mock_stream, link);
+        struct task *past = anygpu__task_hold(stream->past);
+        list_remove(streams, &stream->link);
+        list_append(streams, &stream->link);
+        if (past && by_sync) anygpu__check_learn(past->op);
+        if (past) anygpu__stream_reveal(stream, past->position, by_sync);
+        anygpu__task_drop(past);
+    }
+}
+
+anygpu_status anygpu__drain(struct mock_device *device) {
+    TRY(await_device(device));
+    reveal_all(&device->busy_streams, false);
+    return ANYGPU_OK;
+}
+
+void anygpu__forget_work(struct mock_device *device) {
+    for (struct list *list; (list = &device->busy_streams)->first || (list = &device->drained_streams)->first;)
+        anygpu__stream_reveal(LIST_FIRST(list, mock_stream, link), UINT64_MAX, true);
+}
+
+anygpu_status anygpu__mock_device_sync(void *self, int device) {
+    struct mock *mock = self;
+    struct mock_device *it = &mock->devices[device];
+    anygpu_status status = ANYGPU_OK;
+    LOCK_MOCK(mock);
+    TRY(outside_capture(it, anygpu__capture_forbid_device(it)));
+    TRY(admit_sync(it));
+    LIST_EACH(stream, &it->busy_streams, mock_stream, link) {
+        if (status == ANYGPU_OK) status = anygpu__stream_flush(stream);
+    }
+    if (status == ANYGPU_OK) status = await_device(it);
+    anygpu__dispatch(mock);
+    TRY(status);
+    reveal_all(&it->busy_streams, true);
+    reveal_all(&it->drained_streams, true);
+    anygpu__pools_shrink(mock);
+    return anygpu__fault_meet(it);
+}
