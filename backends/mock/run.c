@@ -103,7 +103,6 @@ bool anygpu__run_kernel(struct task *task) {
         .data = task,
     };
     anygpu__check_kernel(task->op, task->launch, launch->variables);
-    anygpu__exec_claim_signals();
     int error = anygpu__exec_start(mock->executor, task->launch, &task->run);
     if (!error) return true;
     task->run = NULL;
