@@ -106,8 +106,8 @@ static anygpu_status make_launch(struct mock_device *device, const struct launch
                                  struct action **out) {
     struct kernel_launch resolved;
     TRY(anygpu__kernel_resolve(launch, &resolved));
-    *out = anygpu__action_new(device, resolved.kernel ? ACTION_KERNEL : ACTION_STAND_IN,
-                              launch->function->name);
+    *out =
+        anygpu__action_new(device, resolved.kernel ? ACTION_KERNEL : ACTION_STAND_IN, launch->function->name);
     if (!*out) return ANYGPU_ERROR_OUT_OF_MEMORY;
     (*out)->launch = resolved;
     return pack(*out, launch->args, launch->arg_count);

@@ -81,8 +81,8 @@ static inline void anygpu__action_drop_variable(struct action **action) {
     anygpu__action_drop(*action);
 }
 
-/* Declares a variable whose action is dropped when the scope ends. Write it after LOCK_MOCK. A function that makes
- * an action in such a variable need not clean up when it fails. */
+/* Declares a variable whose action is dropped when the scope ends. Write it after LOCK_MOCK. A function that
+ * makes an action in such a variable need not clean up when it fails. */
 #define HELD_ACTION(name) __attribute__((cleanup(anygpu__action_drop_variable))) struct action *name = NULL
 
 /* Each replaces *action by one that differs in this value. */

@@ -81,7 +81,8 @@ static void drop_region(struct address_space *space, struct region *region) {
     space->newest = region;
     space->held_regions++;
     space->held_bytes += region->size;
-    while (space->oldest && (space->held_regions > MOST_HELD_REGIONS || space->held_bytes > most_held_bytes()))
+    while (space->oldest &&
+           (space->held_regions > MOST_HELD_REGIONS || space->held_bytes > most_held_bytes()))
         unmap_oldest(space);
 }
 

@@ -46,7 +46,8 @@ static inline size_t round_up(size_t size, size_t unit) {
 
 size_t anygpu__page_size(void);
 
-/* Finds room for `size` bytes, far below SIZE_MAX, with unused bytes on both sides. False if there is none. */
+/* Finds room for `size` bytes, far below SIZE_MAX, with unused bytes on both sides. False if there is none.
+ */
 bool anygpu__arena_take(struct address_space *space, struct arena *arena, size_t size, bool own_pages,
                         struct span *out);
 void anygpu__arena_give(struct address_space *space, const struct span *span);

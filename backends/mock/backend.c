@@ -32,8 +32,8 @@ static anygpu_status create_checker(struct mock *mock, const struct spec *spec) 
     uint64_t capabilities[MOCK_MAX_DEVICES];
     for (int i = 0; i < mock->device_count; i++)
         capabilities[i] = mock->devices[i].description.properties.capabilities;
-    struct check_setup setup = {spec, capabilities, mock->device_count, mock->trace ? anygpu__trace_finding : NULL,
-                                mock->trace};
+    struct check_setup setup = {spec, capabilities, mock->device_count,
+                                mock->trace ? anygpu__trace_finding : NULL, mock->trace};
     return anygpu__check_create(&setup, &mock->checker);
 }
 

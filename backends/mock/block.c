@@ -117,7 +117,8 @@ anygpu_status anygpu__block_map(struct block *block, int file, size_t offset) {
 }
 
 void anygpu__block_publish(struct block *block, const char *name, struct allocation *out) {
-    struct check_memory described = {.allocation = &block->memory, .own_pages = block->own_pages, .name = name};
+    struct check_memory described = {
+        .allocation = &block->memory, .own_pages = block->own_pages, .name = name};
     if (block->span.base) {
         described.gap_before = ARENA_GAP;
         described.gap_after = block->span.size - block->memory.size;
@@ -131,7 +132,8 @@ void anygpu__block_set_allocated(struct block *block, bool allocated) {
     if (allocated) {
         counters->allocations++;
         counters->live_bytes += block->memory.size;
-        if (counters->live_bytes > counters->peak_live_bytes) counters->peak_live_bytes = counters->live_bytes;
+        if (counters->live_bytes > counters->peak_live_bytes)
+            counters->peak_live_bytes = counters->live_bytes;
         block->holders += !block->owned;
         block->owned = block->allocated = true;
         return;

@@ -97,7 +97,8 @@ anygpu_status anygpu__capture_add(struct mock_stream *stream, struct action *act
     TRY(anygpu__graph_append(it->capture->graph, action, it->frontier.count, &node));
 
     append_links(&node->after, &it->frontier);
-    if (it->last && anygpu__action_has(action, ANYGPU_ATTRIBUTE_DEPENDENT_LAUNCH)) node->after.items[0].phase = PHASE_TRIGGERED;
+    if (it->last && anygpu__action_has(action, ANYGPU_ATTRIBUTE_DEPENDENT_LAUNCH))
+        node->after.items[0].phase = PHASE_TRIGGERED;
     it->frontier.items[0] = (struct link){node->index, PHASE_ENDED};
     it->frontier.count = 1;
     it->last = node;

@@ -1,4 +1,5 @@
-/* Stream capture, with the driver's rules for its thread-local mode. Everything here needs the mock's lock. */
+/* Stream capture, with the driver's rules for its thread-local mode. Everything here needs the mock's lock.
+ */
 #ifndef ANYGPU_MOCK_CAPTURE_H
 #define ANYGPU_MOCK_CAPTURE_H
 

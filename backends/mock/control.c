@@ -42,19 +42,20 @@ static anygpu_status check_range(struct runtime *runtime, const anygpu_mock_rang
                             index, (int)range->access);
     if (range->size == 0) return ANYGPU_OK;
     if (!anygpu__table_find(&runtime->pointers, range->pointer, &memory))
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "ranges[%zu].pointer is %p, which is in no allocation",
-                            index, range->pointer);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "ranges[%zu].pointer is %p, which is in no allocation", index, range->pointer);
     size_t room = memory.size - (size_t)((const char *)range->pointer - memory.base);
     if (range->size <= room) return ANYGPU_OK;
-    anygpu_status status =
-        anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "ranges[%zu].size is %zu, but its allocation ends after %zu bytes",
-                     index, range->size, room);
+    anygpu_status status = anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                                        "ranges[%zu].size is %zu, but its allocation ends after %zu bytes",
+                                        index, range->size, room);
     return anygpu__refuse(runtime, status,
                           &(struct refusal){MISTAKE_OVERRUN, .pointer = range->pointer, .size = range->size});
 }
 
-static anygpu_status submit_library_call(struct mock_stream *stream, const char *name, struct callback *callback,
-                                         const anygpu_mock_range *ranges, size_t count) {
+static anygpu_status submit_library_call(struct mock_stream *stream, const char *name,
+                                         struct callback *callback, const anygpu_mock_range *ranges,
+                                         size_t count) {
     anygpu_status fault = ANYGPU_OK;
     LOCK_MOCK(stream->device->mock);
     HELD_ACTION(action);

@@ -80,11 +80,12 @@ static anygpu_status check_memory(const struct plan *plan) {
         if (!changes_memory(action)) continue;
         struct block *block = action->block;
         if (block->allocated == (action->kind == ACTION_ALLOC)) {
-            status = anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
-                                  block->allocated ? "the graph allocates %p, which is not yet freed since its "
-                                                     "last launch"
-                                                   : "the graph frees %p, which is not allocated",
-                                  (void *)block->memory.base);
+            status =
+                anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                             block->allocated ? "the graph allocates %p, which is not yet freed since its "
+                                                "last launch"
+                                              : "the graph frees %p, which is not allocated",
+                             (void *)block->memory.base);
             break;
         }
         block->allocated = !block->allocated;
@@ -111,7 +112,8 @@ static anygpu_status make_tasks(const struct mock_executable *executable, struct
             return status;
         }
         for (size_t j = 0; j < step->after_count; j++)
-            anygpu__task_after(tasks[i], (struct dependency){tasks[step->after[j].index], step->after[j].phase});
+            anygpu__task_after(tasks[i],
+                               (struct dependency){tasks[step->after[j].index], step->after[j].phase});
     }
     return ANYGPU_OK;
 }

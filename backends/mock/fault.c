@@ -43,8 +43,8 @@ static anygpu_status count_call(struct mock *mock, anygpu_mock_call call) {
 static anygpu_status inject(struct mock_device *device, anygpu_mock_call call, anygpu_status status) {
     if (status == ANYGPU_OK) return status;
     if (!anygpu__is_fault(status))
-        return anygpu__fail(status, "%s (injected, in a call of the kind \"%s\")", anygpu__status_text(status),
-                            anygpu__call_kind_name(call));
+        return anygpu__fail(status, "%s (injected, in a call of the kind \"%s\")",
+                            anygpu__status_text(status), anygpu__call_kind_name(call));
     anygpu__fault(device, status, "injected in %s", anygpu__call_name());
     return anygpu__fault_meet(device);
 }

@@ -20,7 +20,8 @@ static int compare_names(const void *left, const void *right) {
 }
 
 static struct stand_in *find_stand_in(struct mock *mock, const char *name) {
-    struct named_stand_in **found = tfind(&(struct named_stand_in){.name = name}, &mock->stand_ins, compare_names);
+    struct named_stand_in **found =
+        tfind(&(struct named_stand_in){.name = name}, &mock->stand_ins, compare_names);
     return found ? &(*found)->stand_in : NULL;
 }
 
@@ -100,7 +101,8 @@ static anygpu_status get_variables(struct mock_device *device, const struct anyg
     return status;
 }
 
-anygpu_status anygpu__mock_variable_get(void *self, const anygpu_variable *variable, struct allocation *memory) {
+anygpu_status anygpu__mock_variable_get(void *self, const anygpu_variable *variable,
+                                        struct allocation *memory) {
     struct mock *mock = self;
     struct mock_device *device = &mock->devices[memory->device];
     struct variables *copy;
@@ -149,7 +151,8 @@ anygpu_status anygpu__mock_function_opt_in(const struct function *function, size
     return ANYGPU_OK;
 }
 
-static uint32_t blocks_per_multiprocessor(const struct function *function, uint32_t threads, size_t shared_bytes) {
+static uint32_t blocks_per_multiprocessor(const struct function *function, uint32_t threads,
+                                          size_t shared_bytes) {
     if (threads > function->properties.max_threads_per_block || shared_bytes > UINT32_MAX) return 0;
     return anygpu__profile_occupancy(device_of(function), threads,
                                      function->properties.static_shared_bytes + shared_bytes);
@@ -166,14 +169,16 @@ static uint32_t volume(anygpu_dim3 extent) {
 }
 
 static anygpu_dim3 cluster_of(const struct launch *launch) {
-    return has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_CLUSTER_SIZE) ? launch->attributes.cluster
-                                                                             : launch->function->properties.cluster;
+    return has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_CLUSTER_SIZE)
+               ? launch->attributes.cluster
+               : launch->function->properties.cluster;
 }
 
 /* A device that takes a cluster of some size can hold one, however few multiprocessors it claims. */
 static uint32_t resident_clusters(const struct launch *launch) {
-    uint32_t blocks = blocks_per_multiprocessor(launch->function, volume(launch->block), launch->shared_bytes) *
-                      device_of(launch->function)->multiprocessors;
+    uint32_t blocks =
+        blocks_per_multiprocessor(launch->function, volume(launch->block), launch->shared_bytes) *
+        device_of(launch->function)->multiprocessors;
     uint32_t clusters = blocks / volume(cluster_of(launch));
     return blocks && !clusters ? 1 : clusters;
 }
@@ -195,8 +200,8 @@ anygpu_status anygpu__kernel_resolve(const struct launch *launch, struct kernel_
         .shared_bytes = launch->shared_bytes,
         .attributes = attributes->given,
         .priority = attributes->priority,
-        .triggers_at_start =
-            has_attribute(attributes, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT) && attributes->trigger_at_block_start,
+        .triggers_at_start = has_attribute(attributes, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT) &&
+                             attributes->trigger_at_block_start,
     };
     if (!has_cpu_code(function)) {
         out->stand_in = *find_stand_in(device->mock, function->name);
@@ -205,8 +210,8 @@ anygpu_status anygpu__kernel_resolve(const struct launch *launch, struct kernel_
     out->kernel = function->kernel;
     out->resident_blocks = (uint64_t)resident_clusters(launch) * volume(out->cluster);
     if (out->resident_blocks == 0)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "a block of kernel %s does not fit on a multiprocessor",
-                            function->name);
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                            "a block of kernel %s does not fit on a multiprocessor", function->name);
     if (!(out->kernel->flags & ANYGPU_KERNEL_USES_VARIABLES)) return ANYGPU_OK;
     return get_variables(device, out->kernel->module, &out->variables);
 }

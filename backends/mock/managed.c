@@ -22,13 +22,15 @@ static uint8_t place_of(int location) {
 
 /* Overlapping blocks are equal. */
 static int compare_blocks(const void *left, const void *right) {
-    const struct allocation *a = &((const struct block *)left)->memory, *b = &((const struct block *)right)->memory;
+    const struct allocation *a = &((const struct block *)left)->memory,
+                            *b = &((const struct block *)right)->memory;
     return ((uintptr_t)a->base >= (uintptr_t)b->base + b->size) -
            ((uintptr_t)b->base >= (uintptr_t)a->base + a->size);
 }
 
 anygpu_status anygpu__managed_add(struct block *block) {
-    return tsearch(block, &block->device->mock->managed_blocks, compare_blocks) ? ANYGPU_OK : anygpu__no_memory();
+    return tsearch(block, &block->device->mock->managed_blocks, compare_blocks) ? ANYGPU_OK
+                                                                                : anygpu__no_memory();
 }
 
 void anygpu__managed_remove(struct block *block) {
@@ -46,14 +48,15 @@ struct pages {
 static anygpu_status find_pages(struct mock *mock, const void *pointer, size_t size, struct pages *out) {
     const struct block key = {.memory = {.base = (char *)pointer, .size = 1}};
     struct block **found = tfind(&key, &mock->managed_blocks, compare_blocks);
-    if (!found) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "pointer is %p, which has been freed", pointer);
+    if (!found)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "pointer is %p, which has been freed", pointer);
     struct block *block = *found;
     size_t begin = (size_t)((const char *)pointer - block->memory.base), end = begin + size;
     TRY(anygpu__fault_seen(block->device));
     if (!block->hints) block->hints = calloc(block->memory.size / HINT_PAGE + 1, sizeof *block->hints);
     if (!block->hints) return anygpu__no_memory();
-    *out = (struct pages){block, begin / HINT_PAGE, round_up(end, HINT_PAGE) / HINT_PAGE, begin % HINT_PAGE == 0,
-                          end % HINT_PAGE == 0 || end == block->memory.size};
+    *out = (struct pages){block, begin / HINT_PAGE, round_up(end, HINT_PAGE) / HINT_PAGE,
+                          begin % HINT_PAGE == 0, end % HINT_PAGE == 0 || end == block->memory.size};
     return ANYGPU_OK;
 }
 
@@ -66,7 +69,8 @@ static bool takes_hints_for(const struct mock_device *device, int location) {
     return takes_hints(device) && (location < 0 || takes_hints(&device->mock->devices[location]));
 }
 
-anygpu_status anygpu__mock_attach(void *stream, const struct allocation *memory, anygpu_attachment attachment) {
+anygpu_status anygpu__mock_attach(void *stream, const struct allocation *memory,
+                                  anygpu_attachment attachment) {
     struct mock_stream *it = stream;
     const struct block *block = memory->token;
     LOCK_MOCK(it->device->mock);
@@ -135,7 +139,8 @@ anygpu_status anygpu__mock_managed_query(void *self, const void *pointer, size_t
     *info = (anygpu_managed_info){.read_mostly = common.read_mostly,
                                   .preferred_location = common.preferred + ANYGPU_LOCATION_NONE,
                                   .last_prefetch_location = common.prefetched + ANYGPU_LOCATION_NONE,
-                                  .accessed_by_host = (common.accessed_by >> place_of(ANYGPU_LOCATION_HOST) & 1U) != 0,
+                                  .accessed_by_host =
+                                      (common.accessed_by >> place_of(ANYGPU_LOCATION_HOST) & 1U) != 0,
                                   .accessed_by_devices = common.accessed_by >> place_of(0)};
     return ANYGPU_OK;
 }

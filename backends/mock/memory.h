@@ -13,9 +13,9 @@ struct block {
     struct allocation memory;
     struct span span; /* all zero for registered memory and variables, which are not ours to give back */
     struct region_record *record;
-    size_t holders;   /* actions, and the program while `owned` */
-    bool owned;       /* the program may still pass it to a call */
-    bool allocated;   /* as far as work has been queued; a graph's memory goes back and forth */
+    size_t holders; /* actions, and the program while `owned` */
+    bool owned;     /* the program may still pass it to a call */
+    bool allocated; /* as far as work has been queued; a graph's memory goes back and forth */
     bool of_graph;
     bool own_pages;
     uint64_t charged; /* to its budget */
@@ -32,8 +32,8 @@ struct budget *anygpu__budget_of(struct mock_device *device, anygpu_memory_kind 
 /* Takes from it, if need be what pools hold without using it. */
 anygpu_status anygpu__budget_take(struct mock_device *device, anygpu_memory_kind kind, uint64_t bytes);
 
-/* Makes a block that the program owns and that costs `charge`. If memory->base is NULL it finds room, which is
- * poisoned unless a file is to be mapped there. Drop it to take it back, or else publish it. */
+/* Makes a block that the program owns and that costs `charge`. If memory->base is NULL it finds room, which
+ * is poisoned unless a file is to be mapped there. Drop it to take it back, or else publish it. */
 anygpu_status anygpu__block_create(struct mock *mock, const struct allocation *memory, uint64_t charge,
                                    struct block **out);
 /* Puts part of a file in the block's place, or for a `file` of -1 addresses that fault. */

@@ -15,7 +15,7 @@
 
 struct team_header {
     struct shared_header shared;
-    atomic_uint seats; /* taken; each is a replica's number */
+    atomic_uint seats;  /* taken; each is a replica's number */
     atomic_uint joined; /* of those, how many have their replica ready */
 };
 
@@ -108,8 +108,9 @@ anygpu_status anygpu__mock_multicast_create(void *self, const anygpu_multicast_p
     LOCK_MOCK(self);
     TRY(anygpu__admit(device, ANYGPU_MOCK_CALL_MULTICAST_CREATE));
     if (properties->size > device->memory.total)
-        return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY, "properties->size is %zu, and a device has %llu bytes",
-                            properties->size, (unsigned long long)device->memory.total);
+        return anygpu__fail(ANYGPU_ERROR_OUT_OF_MEMORY,
+                            "properties->size is %zu, and a device has %llu bytes", properties->size,
+                            (unsigned long long)device->memory.total);
     TRY(anygpu__shared_create(&header, header.device_count * header.size, &file));
     return adopt(self, file, &header, multicast);
 }
@@ -129,10 +130,10 @@ anygpu_status anygpu__mock_multicast_import(void *self, int fd, const anygpu_mul
     TRY(check_properties(self, properties, &device));
     TRY(anygpu__shared_inspect(fd, SHARED_MULTICAST, &header));
     if (header.device_count != properties->device_count || header.size != properties->size)
-        return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
-                            "properties has a device_count of %u and a size of %zu; the creator gave %u and %llu",
-                            properties->device_count, properties->size, header.device_count,
-                            (unsigned long long)header.size);
+        return anygpu__fail(
+            ANYGPU_ERROR_INVALID_VALUE,
+            "properties has a device_count of %u and a size of %zu; the creator gave %u and %llu",
+            properties->device_count, properties->size, header.device_count, (unsigned long long)header.size);
     LOCK_MOCK(self);
     TRY(anygpu__admit(device, ANYGPU_MOCK_CALL_MULTICAST_IMPORT));
     TRY(anygpu__shared_duplicate(fd, &file));
@@ -145,8 +146,8 @@ static anygpu_status take_seat(struct mock_multicast *object, uint32_t *seat) {
     unsigned taken = object->header->seats;
     do {
         if (taken >= object->device_count)
-            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "device is one too many: the team of %u is complete",
-                                object->device_count);
+            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
+                                "device is one too many: the team of %u is complete", object->device_count);
     } while (!atomic_compare_exchange_weak(&object->header->seats, &taken, taken + 1));
     *seat = taken;
     return ANYGPU_OK;
@@ -169,9 +170,10 @@ static anygpu_status await_team(const struct mock_multicast *object) {
     uint64_t start = anygpu__now(), limit = mock->options.timeout_ns;
     for (unsigned joined; (joined = object->header->joined) < object->device_count;) {
         if (limit && anygpu__now() - start >= limit) {
-            anygpu_status status = anygpu__fail(
-                ANYGPU_ERROR_TIMEOUT, "only %u of %u devices have joined the team after %llu ms (the option timeout)",
-                joined, object->device_count, (unsigned long long)(limit / 1000000));
+            anygpu_status status =
+                anygpu__fail(ANYGPU_ERROR_TIMEOUT,
+                             "only %u of %u devices have joined the team after %llu ms (the option timeout)",
+                             joined, object->device_count, (unsigned long long)(limit / 1000000));
             anygpu__check_team_incomplete(mock->checker);
             return status;
         }
@@ -196,7 +198,8 @@ static void unmap_blocks(struct member *member) {
     member->replica = member->team = NULL;
 }
 
-anygpu_status anygpu__mock_multicast_map(void *multicast, struct allocation *replica, struct allocation *team) {
+anygpu_status anygpu__mock_multicast_map(void *multicast, struct allocation *replica,
+                                         struct allocation *team) {
     struct mock_multicast *it = multicast;
     struct member *member = &it->members[replica->device];
     struct mock *mock = it->mock;

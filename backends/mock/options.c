@@ -96,9 +96,24 @@ static anygpu_status read_failure(const struct spec_option *option, struct optio
 
 /* ---- Keys ---- */
 
-enum key { DEVICES, SCHEDULE, SEED, IDLE, TIMEOUT, CHECKS, REUSE, CORES, STACK, HOST_MEMORY, TRACE, FAIL, KEYS };
-static const char *const KEY_NAMES[KEYS] = {"devices", "schedule", "seed",  "idle",        "timeout", "checks",
-                                            "reuse",   "cores",    "stack", "host_memory", "trace",   "fail"};
+enum key {
+    DEVICES,
+    SCHEDULE,
+    SEED,
+    IDLE,
+    TIMEOUT,
+    CHECKS,
+    REUSE,
+    CORES,
+    STACK,
+    HOST_MEMORY,
+    TRACE,
+    FAIL,
+    KEYS
+};
+static const char *const KEY_NAMES[KEYS] = {"devices", "schedule",    "seed",  "idle",
+                                            "timeout", "checks",      "reuse", "cores",
+                                            "stack",   "host_memory", "trace", "fail"};
 
 static anygpu_status read_own(enum key key, const struct spec_option *option, struct options *options) {
     static const char *const schedules[] = {"early", "late", "random", NULL};

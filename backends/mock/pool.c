@@ -116,8 +116,10 @@ anygpu_status anygpu__mock_pool_alloc(void *stream, void *pool, struct allocatio
     block->of_graph = of_graph;
     anygpu__block_publish(block, NULL, memory);
     anygpu_status status = queue_for(on, ACTION_ALLOC, block);
-    if (status != ANYGPU_OK) anygpu__block_disown(block);
-    if (status != ANYGPU_OK || of_graph) return status;
+    if (status != ANYGPU_OK || of_graph) {
+        anygpu__block_disown(block);
+        return status;
+    }
 
     if (usage->used_bytes > usage->peak_used_bytes) usage->peak_used_bytes = usage->used_bytes;
     if (usage->held_bytes > usage->peak_held_bytes) usage->peak_held_bytes = usage->held_bytes;
@@ -139,12 +141,9 @@ anygpu_status anygpu__mock_pool_free(void *stream, const struct allocation *memo
                             "pointer is %p; a capture can free only memory that a capture allocated",
                             (void *)memory->base);
     TRY(queue_for(on, ACTION_FREE, block));
-    if (on->captured.capture) {
-        anygpu__block_disown(block);
-    } else {
-        anygpu__block_set_allocated(block, false);
-        anygpu__run_submitted(on->tail);
-    }
+    if (on->captured.capture) return ANYGPU_OK;
+    anygpu__block_set_allocated(block, false);
+    anygpu__run_submitted(on->tail);
     return ANYGPU_OK;
 }
 

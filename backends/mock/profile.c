@@ -114,8 +114,10 @@ struct limit {
 };
 
 #define MEMBER(name) offsetof(struct profile, name), sizeof(((struct profile *)0)->name)
-#define PROPERTY(name, least, most) {#name, NUMBER, MEMBER(properties.name), least, most}
-#define CAN(key, bit) {key, CAPABILITY, 0, 0, 0, bit}
+#define PROPERTY(name, least, most)                                                                          \
+    { #name, NUMBER, MEMBER(properties.name), least, most }
+#define CAN(key, bit)                                                                                        \
+    { key, CAPABILITY, 0, 0, 0, bit }
 
 static const struct limit LIMITS[] = {
     {"name", TEXT, MEMBER(properties.name), 0, 0},
@@ -237,9 +239,11 @@ uint32_t anygpu__profile_occupancy(const anygpu_device_properties *device, uint3
         return 0;
 
     uint32_t warps = (block_threads + device->warp_size - 1) / device->warp_size;
-    uint64_t granules = (shared_bytes + device->reserved_shared_per_block + SHARED_GRANULE - 1) / SHARED_GRANULE;
+    uint64_t granules =
+        (shared_bytes + device->reserved_shared_per_block + SHARED_GRANULE - 1) / SHARED_GRANULE;
     uint64_t by_threads = device->max_threads_per_multiprocessor / device->warp_size / warps;
-    uint64_t by_shared = granules ? device->shared_per_multiprocessor / SHARED_GRANULE / granules : UINT64_MAX;
+    uint64_t by_shared =
+        granules ? device->shared_per_multiprocessor / SHARED_GRANULE / granules : UINT64_MAX;
 
     uint64_t blocks = device->max_blocks_per_multiprocessor;
     if (by_threads < blocks) blocks = by_threads;

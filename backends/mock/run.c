@@ -44,6 +44,11 @@ static void end_kernel(struct mock *mock, struct task *task) {
     anygpu__task_done(task);
 }
 
+static bool has_event(const struct action *action) {
+    return anygpu__action_has(action, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT) ||
+           anygpu__action_has(action, ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT);
+}
+
 static void notify(void *data, enum exec_event event) {
     struct task *task = data;
     struct mock *mock = task->device->mock;
@@ -55,7 +60,7 @@ static void notify(void *data, enum exec_event event) {
     } else {
         bool triggered = event == EXEC_TRIGGERED || task->action->launch.triggers_at_start;
         anygpu__task_reach(task, triggered ? PHASE_TRIGGERED : PHASE_STARTED);
-        anygpu__announce(mock);
+        if (has_event(task->action)) anygpu__announce(mock);
     }
     anygpu__dispatch(mock);
 }
@@ -80,6 +85,17 @@ static struct anygpu_xyz as_xyz(anygpu_dim3 extent) {
     return extent.x ? (struct anygpu_xyz){extent.x, extent.y, extent.z} : (struct anygpu_xyz){1, 1, 1};
 }
 
+/* Following a kernel's progress slows a large grid, so that is done only for work that already waits for it.
+ * A grid that is resident as a whole may be waiting for a dependent launch that is yet to be queued. */
+static bool is_watched(const struct task *task) {
+    const struct kernel_launch *launch = &task->action->launch;
+    if (has_event(task->action)) return true;
+    LIST_EACH(edge, &task->dependents, edge, link) {
+        if (edge->phase != PHASE_ENDED) return true;
+    }
+    return (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z <= launch->resident_blocks;
+}
+
 bool anygpu__run_kernel(struct task *task) {
     static const struct exec_client plain = {.notify = notify, .replicas = replicas};
     static const struct exec_client with_variables = {notify, enter, leave, replicas};
@@ -97,8 +113,7 @@ bool anygpu__run_kernel(struct task *task) {
         .priority = task->priority,
         .cooperative = anygpu__action_has(task->action, ANYGPU_ATTRIBUTE_COOPERATIVE),
         .dependent = task->unreleased != 0,
-        /* A dependent launch may be queued behind this one at any time. */
-        .report_progress = task->device->description.attributes >> ANYGPU_ATTRIBUTE_DEPENDENT_LAUNCH & 1U,
+        .report_progress = is_watched(task),
         .client = launch->variables ? &with_variables : &plain,
         .data = task,
     };
@@ -174,7 +189,8 @@ void anygpu__run_chore(struct mock *mock) {
         bool legal = perform(task->action, task->op);
         anygpu__mock_lock(mock);
         if (!legal)
-            anygpu__fault(task->device, ANYGPU_ERROR_ILLEGAL_ADDRESS, "a %s touched memory that is not allocated",
+            anygpu__fault(task->device, ANYGPU_ERROR_ILLEGAL_ADDRESS,
+                          "a %s touched memory that is not allocated",
                           task->action->kind == ACTION_COPY ? "copy" : "fill");
     }
     anygpu__task_done(task);

@@ -34,8 +34,8 @@ anygpu_status anygpu__task_create(struct mock_stream *stream, struct action *act
         .device = action ? action->device : stream->device,
         .position = stream->last_position + 1,
         .action = anygpu__action_hold(action),
-        .priority =
-            anygpu__action_has(action, ANYGPU_ATTRIBUTE_PRIORITY) ? action->launch.priority : stream->priority,
+        .priority = anygpu__action_has(action, ANYGPU_ATTRIBUTE_PRIORITY) ? action->launch.priority
+                                                                          : stream->priority,
         .launch = is_kernel ? (void *)((char *)task + size) : NULL,
     };
     return ANYGPU_OK;

@@ -27,7 +27,8 @@ struct mock_device {
     struct arena arenas[ANYGPU_MEMORY_MANAGED + 1]; /* by kind */
     struct variables *variables;
 
-    /* Streams, destroyed ones too, with work that no sync has covered. That of the second is known to have ended. */
+    /* Streams, destroyed ones too, with work that no sync has covered. That of the second is known to have
+     * ended. */
     struct list busy_streams, drained_streams;
     struct list unended; /* the tasks of those streams, oldest first */
 
@@ -76,7 +77,7 @@ struct mock {
     struct address_space space;
     struct budget host_memory;
     struct list blocks;
-    void *managed_blocks;     /* a tsearch() tree, by address */
+    void *managed_blocks;                     /* a tsearch() tree, by address */
     struct list shrinking_pools, spare_pools; /* with room to spare, above their thresholds or not */
     struct list captures;
     void *stand_ins; /* a tsearch() tree, by name */
@@ -102,8 +103,9 @@ static inline void anygpu__mock_unlock_variable(struct mock **mock) {
 }
 
 /* Holds the lock until the scope ends. */
-#define LOCK_MOCK(owner)                                                                                          \
-    __attribute__((cleanup(anygpu__mock_unlock_variable), unused)) struct mock *locked_ = anygpu__mock_lock(owner)
+#define LOCK_MOCK(owner)                                                                                     \
+    __attribute__((cleanup(anygpu__mock_unlock_variable), unused)) struct mock *locked_ =                    \
+        anygpu__mock_lock(owner)
 
 /* Monotonic nanoseconds. Needs no lock. */
 uint64_t anygpu__now(void);

@@ -103,8 +103,8 @@ anygpu_status anygpu__stream_add_wait(struct mock_stream *stream, struct depende
 }
 
 anygpu_status anygpu__stream_next_task(struct mock_stream *stream, struct action *action, struct task **out) {
-    bool overlaps = stream->tail && stream->tail->launch &&
-                    anygpu__action_has(action, ANYGPU_ATTRIBUTE_DEPENDENT_LAUNCH);
+    bool overlaps =
+        stream->tail && stream->tail->launch && anygpu__action_has(action, ANYGPU_ATTRIBUTE_DEPENDENT_LAUNCH);
     TRY(anygpu__task_create(stream, action, 1 + stream->pending_waits, out));
     anygpu__task_after(*out, (struct dependency){stream->tail, overlaps ? PHASE_TRIGGERED : PHASE_ENDED});
     struct list_link *link = stream->waits.last;

@@ -63,8 +63,10 @@ anygpu_status anygpu__mock_stream_wait(void *stream, void *event) {
 static anygpu_status submit_launch(struct mock_stream *stream, struct action *action,
                                    const struct attributes *attributes, anygpu_status fault) {
     struct mock_event *events[] = {
-        has_attribute(attributes, ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) ? attributes->completion_event : NULL,
-        has_attribute(attributes, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT) ? attributes->programmatic_event : NULL};
+        has_attribute(attributes, ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) ? attributes->completion_event
+                                                                            : NULL,
+        has_attribute(attributes, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT) ? attributes->programmatic_event
+                                                                       : NULL};
     const enum phase phases[] = {PHASE_STARTED, PHASE_TRIGGERED};
     bool capturing = stream->captured.capture;
 
@@ -136,8 +138,8 @@ anygpu_status anygpu__mock_submit(void *stream, const struct work *work) {
     if (work->kind == ANYGPU_NODE_KERNEL)
         TRY(anygpu__admit_launch(it->device, it->captured.capture ? NULL : &fault));
     else
-        TRY(anygpu__admit(it->device,
-                          work->kind == ANYGPU_NODE_HOST ? ANYGPU_MOCK_CALL_HOST_CALL : ANYGPU_MOCK_CALL_COPY));
+        TRY(anygpu__admit(it->device, work->kind == ANYGPU_NODE_HOST ? ANYGPU_MOCK_CALL_HOST_CALL
+                                                                     : ANYGPU_MOCK_CALL_COPY));
     TRY(anygpu__action_for_work(it->device, work, &action));
 
     if (work->kind == ANYGPU_NODE_KERNEL) return submit_launch(it, action, &work->launch.attributes, fault);

@@ -113,7 +113,8 @@ anygpu_status anygpu__mock_event_elapsed(void *start, void *end, float *millisec
     const struct dependency records[] = {from->record, to->record};
     struct task *first = anygpu__task_hold(records[0].task), *second = anygpu__task_hold(records[1].task);
     anygpu_status status = query_all(from->device, records, 2);
-    if (status == ANYGPU_OK) *milliseconds = (float)((double)(int64_t)(second->end_time - first->end_time) / 1e6);
+    if (status == ANYGPU_OK)
+        *milliseconds = (float)((double)(int64_t)(second->end_time - first->end_time) / 1e6);
     anygpu__task_drop(first);
     anygpu__task_drop(second);
     return status;
@@ -155,7 +156,8 @@ anygpu_status anygpu__drain(struct mock_device *device) {
 }
 
 void anygpu__forget_work(struct mock_device *device) {
-    for (struct list *list; (list = &device->busy_streams)->first || (list = &device->drained_streams)->first;)
+    for (struct list *list;
+         (list = &device->busy_streams)->first || (list = &device->drained_streams)->first;)
         anygpu__stream_reveal(LIST_FIRST(list, mock_stream, link), UINT64_MAX, true);
 }
 

@@ -28,10 +28,10 @@ struct task {
     struct mock_device *device;
     struct action *action; /* held until the end; NULL if the task only orders others */
     struct op *op;
-    uint64_t position; /* in its stream */
-    bool ends_submission; /* it is not within a graph launch */
+    uint64_t position;        /* in its stream */
+    bool ends_submission;     /* it is not within a graph launch */
     struct list_link unended; /* in its stream's device */
-    uint64_t number;   /* in the order of queueing */
+    uint64_t number;          /* in the order of queueing */
     int priority;
     anygpu_status injected_fault;
 
@@ -114,7 +114,8 @@ void anygpu__announce(struct mock *mock);
 
 /* Ends a submission, whose last task this is: runs what the schedule wants run now. */
 void anygpu__run_submitted(struct task *task);
-/* The caller of the next two holds the task. The first runs it as far as it gets without the program's help. */
+/* The caller of the next two holds the task. The first runs it as far as it gets without the program's help.
+ */
 void anygpu__run_towards(struct task *task);
 /* Blocks until the task has reached the phase, or gives up a deadlock with ANYGPU_ERROR_TIMEOUT. */
 anygpu_status anygpu__await(struct dependency target);

@@ -58,9 +58,9 @@ static struct track track_of(const struct task *task) {
 static void begin_event(struct trace *trace, char type, const char *name, struct track track, uint64_t time) {
     uint64_t since = time - trace->epoch;
     flockfile(trace->file);
-    (void)fprintf(trace->file, ",{\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":%" PRIu64 ".%03u,\"name\":",
-                  type, track.device + 1, track.stream * LANES + track.lane, since / 1000,
-                  (unsigned)(since % 1000));
+    (void)fprintf(
+        trace->file, ",{\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":%" PRIu64 ".%03u,\"name\":", type,
+        track.device + 1, track.stream * LANES + track.lane, since / 1000, (unsigned)(since % 1000));
     put_text(trace->file, name);
 }
 
@@ -120,9 +120,11 @@ void anygpu__trace_started(struct trace *trace, struct task *task) {
 
 void anygpu__trace_ended(struct trace *trace, struct task *task) {
     static const char *const kinds[] = {
-        [ACTION_MARK] = "mark",         [ACTION_KERNEL] = "kernel", [ACTION_STAND_IN] = "stand-in",
-        [ACTION_LIBRARY_CALL] = "library call", [ACTION_COPY] = "copy",     [ACTION_FILL] = "fill",
-        [ACTION_CALLBACK] = "callback", [ACTION_ALLOC] = "alloc",   [ACTION_FREE] = "free"};
+        [ACTION_MARK] = "mark",         [ACTION_KERNEL] = "kernel",
+        [ACTION_STAND_IN] = "stand-in", [ACTION_LIBRARY_CALL] = "library call",
+        [ACTION_COPY] = "copy",         [ACTION_FILL] = "fill",
+        [ACTION_CALLBACK] = "callback", [ACTION_ALLOC] = "alloc",
+        [ACTION_FREE] = "free"};
     const struct action *action = task->action;
     const char *kind = kinds[action ? action->kind : ACTION_MARK];
     const char *name = !action ? kind : action->label ? action->label : action->name ? action->name : kind;
@@ -155,7 +157,8 @@ anygpu_status anygpu__trace_open(struct mock *mock, const char *path) {
     char expanded[ANYGPU_MAX_SPEC + 32];
     const char *mark = strstr(path, "%p");
     if (mark) {
-        (void)snprintf(expanded, sizeof expanded, "%.*s%ld%s", (int)(mark - path), path, (long)getpid(), mark + 2);
+        (void)snprintf(expanded, sizeof expanded, "%.*s%ld%s", (int)(mark - path), path, (long)getpid(),
+                       mark + 2);
         path = expanded;
     }
     struct trace *trace = malloc(sizeof *trace);
@@ -168,7 +171,8 @@ anygpu_status anygpu__trace_open(struct mock *mock, const char *path) {
     }
     /* By the line, so that a crash loses nothing and a forked child repeats nothing. */
     (void)setvbuf(trace->file, NULL, _IOLBF, 0);
-    (void)fputs("[{\"ph\":\"M\",\"pid\":1,\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0}}\n", trace->file);
+    (void)fputs("[{\"ph\":\"M\",\"pid\":1,\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0}}\n",
+                trace->file);
     for (int i = 0; i < mock->device_count; i++) {
         char name[32];
         (void)snprintf(name, sizeof name, "device %d", i);

@@ -189,7 +189,8 @@ void anygpu__run_submitted(struct task *task) {
     struct scheduler *scheduler = &mock->scheduler;
     if (mock->options.schedule == SCHEDULE_RANDOM && scheduler->deferred.first &&
         anygpu__random(mock) % 4 == 0) {
-        struct list_link *link = anygpu__random(mock) % 2 ? scheduler->deferred.first : scheduler->deferred.last;
+        struct list_link *link =
+            anygpu__random(mock) % 2 ? scheduler->deferred.first : scheduler->deferred.last;
         anygpu__need(LIST_ITEM(link, task, link));
     }
     if (task->stream->device->unended.count > MOST_UNENDED) anygpu__need(task);
