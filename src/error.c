@@ -143,7 +143,7 @@ anygpu_status anygpu__watch_forks(void) {
     return error ? anygpu__fail_system(error, "pthread_atfork") : ANYGPU_OK;
 }
 
-anygpu_status anygpu__check_label(const char *label) {
+anygpu_status anygpu__require_label(const char *label) {
     REQUIRE(label);
     if (strnlen(label, ANYGPU_MAX_LABEL + 1) <= ANYGPU_MAX_LABEL) return ANYGPU_OK;
     return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "label is longer than the limit of %d bytes",

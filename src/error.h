@@ -74,7 +74,7 @@ static inline anygpu_status anygpu__check_zero(const void *bytes, size_t size, c
     return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is not zero; start the struct from {0}", name);
 }
 
-anygpu_status anygpu__check_label(const char *label);
+anygpu_status anygpu__require_label(const char *label);
 
 /* Zeroes an output parameter, if there is one. */
 #define CLEAR(pointer) anygpu__clear(pointer, sizeof(__typeof__(*(pointer))))

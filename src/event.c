@@ -39,7 +39,7 @@ anygpu_status anygpu_event_destroy(anygpu_event event) {
 anygpu_status anygpu_event_set_label(anygpu_event event, const char *label) {
     ENTER();
     USE(event, it, event);
-    TRY(anygpu__check_label(label));
+    TRY(anygpu__require_label(label));
     return BACKEND(it, set_label, self_of(&it->object), LABEL_EVENT, it->object.token, label);
 }
 

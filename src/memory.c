@@ -162,7 +162,7 @@ static anygpu_status find_own(struct runtime *runtime, const void *pointer, stru
 anygpu_status anygpu_memory_set_label(anygpu_runtime runtime, const void *pointer, const char *label) {
     ENTER();
     USE(runtime, it, runtime);
-    TRY(anygpu__check_label(label));
+    TRY(anygpu__require_label(label));
     struct allocation memory;
     TRY(find_own(it, pointer, &memory));
     return BACKEND(it, set_label, it->object.token, LABEL_MEMORY, &memory, label);

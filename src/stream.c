@@ -64,7 +64,7 @@ anygpu_status anygpu_stream_get_priority(anygpu_stream stream, int *priority) {
 
 anygpu_status anygpu__set_label(struct runtime *runtime, enum label_target target, const void *token,
                                 const char *label, char **kept) {
-    TRY(anygpu__check_label(label));
+    TRY(anygpu__require_label(label));
     char *copy = strdup(label);
     if (!copy) return anygpu__no_memory();
     anygpu_status status = BACKEND(runtime, set_label, runtime->object.token, target, token, label);
