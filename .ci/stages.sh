@@ -54,10 +54,15 @@ stage_coverage() {
     make check-coverage
 }
 
+stage_fuzz() {
+    enter_readme_tree
+    make check-fuzz
+}
+
 stage_aarch64() {
     export TEST_WRAPPER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
     enter aarch64 --host=aarch64-linux-gnu --without-cuda "${mock_only[@]}" CFLAGS=-O1
-    check_only $(programs t/exec/% t/mock/%)
+    check_only $(programs t/exec/% t/mock/% t/cc/released.t)
 }
 
 stage_dist() {

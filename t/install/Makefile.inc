@@ -5,7 +5,7 @@ EXTRA_DIST += $(install_tests) t/install/common.sh t/install/ffi.py t/install/he
 
 installcheck-local:
 	prefix='$(prefix)' libdir='$(libdir)' bindir='$(bindir)' datadir='$(datadir)' DESTDIR='$(DESTDIR)' MAKE='$(MAKE)' \
-	    $(MAKE) $(AM_MAKEFLAGS) check-TESTS check_PROGRAMS= check_LTLIBRARIES= check_SCRIPTS= check_DATA= \
-	    TESTS='$(install_tests)' TEST_SUITE_LOG=installcheck.log
+	    $(MAKE) $(AM_MAKEFLAGS) check-TESTS $(nothing_to_build) TESTS='$(install_tests)' \
+	    TEST_SUITE_LOG=installcheck.log
 
 CLEANFILES += installcheck.log $(install_tests:.sh=.log) $(install_tests:.sh=.trs)
