@@ -12,13 +12,13 @@ lint_format() {
     tracked '*.c' '*.h' '*.cc' '*.cu' | each clang-format --dry-run --Werror
 }
 
-# What needs a header that this machine lacks is built by no stage either.
 lint_c() {
     local flags
     # shellcheck disable=SC2016 # for make to expand
     flags=$(make -C "$work/lint" --silent --eval='print: ; @echo $(AM_CPPFLAGS) $(MPI_CFLAGS)' print)
     # shellcheck disable=SC2086 # several words
-    tracked '*.c' | xargs --max-procs="$jobs" -I{} clang-tidy --quiet {} -- -std=c11 -I"$work/lint" -I. $flags
+    tracked '*.c' | xargs --max-procs="$jobs" -I{} \
+        clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics -I"$work/lint" -I. $flags
 }
 
 lint_shell() {
