@@ -5,7 +5,7 @@ static anygpu_status destroy_graph(struct object *object) {
     struct graph *graph = (struct graph *)object;
     anygpu_status status = backend_of(object)->graph_destroy(object->token);
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        anygpu__retire(graph->nodes.items[i].handle);
+        anygpu__retire_handle(graph->nodes.items[i].handle);
         anygpu__callback_drop(graph->nodes.items[i].values.callback);
         free(graph->nodes.items[i].label);
     }
@@ -113,7 +113,7 @@ anygpu_status anygpu__graph_add(struct graph *graph, const anygpu_node *after, s
             BACKEND(graph, graph_add_node, graph->object.token, work, tokens, after_count, &record.token);
     free(tokens);
     if (status != ANYGPU_OK) {
-        anygpu__retire(record.handle);
+        anygpu__retire_handle(record.handle);
         free(before);
         return status;
     }
@@ -219,6 +219,6 @@ anygpu_status anygpu__graph_adopt_captured(struct device *device, void *token, a
     if (status == ANYGPU_OK)
         *out = graph;
     else
-        anygpu__retire(graph.bits);
+        anygpu__retire_handle(graph.bits);
     return status;
 }

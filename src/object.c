@@ -189,7 +189,7 @@ static struct object *claim(uint64_t handle) {
     return won ? object : NULL;
 }
 
-void anygpu__retire(uint64_t handle) {
+void anygpu__retire_handle(uint64_t handle) {
     struct object *object = claim(handle);
     if (object) let_go(object);
 }

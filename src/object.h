@@ -136,7 +136,7 @@ anygpu_status anygpu__publish(struct object *object, enum object_kind kind, uint
 anygpu_status anygpu__destroy(uint64_t handle, enum object_kind kind);
 
 /* The same for a handle that its owner ends, and that may be gone already. */
-void anygpu__retire(uint64_t handle);
+void anygpu__retire_handle(uint64_t handle);
 
 /* Takes the runtime's handle, destroys all its objects, and waits until no call uses any of them. */
 anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out);

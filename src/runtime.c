@@ -134,7 +134,7 @@ static anygpu_status open_runtime(const struct spec *spec, anygpu_runtime *out) 
         return ANYGPU_OK;
     }
     while (runtime->objects[KIND_device])
-        anygpu__retire(runtime->objects[KIND_device]->handle);
+        anygpu__retire_handle(runtime->objects[KIND_device]->handle);
     shut_down(runtime);
     return status;
 }
