@@ -23,6 +23,8 @@ ANYGPU_IMPORT(tiles);
 ANYGPU_IMPORT(partitions);
 ANYGPU_IMPORT(grid_group);
 ANYGPU_IMPORT(cluster_group);
+ANYGPU_IMPORT(cub_warps);
+ANYGPU_IMPORT(cub_blocks);
 ANYGPU_IMPORT(multicast_step);
 ANYGPU_IMPORT_VARIABLE(total);
 ANYGPU_IMPORT_VARIABLE(weights);
@@ -78,6 +80,11 @@ static void groups(void) {
     CHECK_WITH(block_group, &boxes, seen, one_to_eight());
     CHECK(tiles, 1, 128, seen);
     CHECK(partitions, 1, 32, seen);
+}
+
+static void cub(void) {
+    CHECK(cub_warps, 1, 32, seen);
+    CHECK(cub_blocks, 1, 96, seen, one_to_eight(), zeros(256));
 }
 
 static void grids(void) {
@@ -207,12 +214,13 @@ static void unchecked(void) {
     basics();
     atomics();
     groups();
+    cub();
     grids();
     clusters();
     multicast();
 }
 
-CONFORMANCE(CASE(basics), CASE(atomics), CASE(groups), CASE(grids), CASE(clusters), CASE(printing),
+CONFORMANCE(CASE(basics), CASE(atomics), CASE(groups), CASE(cub), CASE(grids), CASE(clusters), CASE(printing),
             CASE_WITH(variables, 0, "devices=2"), CASE_WITH(multicast, 0, "devices=3"),
             CASE_WITH(unchecked, 0, "devices=3,checks=off"), CASE_WITH(assertions, CASE_FAULTS, NULL),
             CASE_WITH(trapping, CASE_FAULTS, NULL))

@@ -1,0 +1,2 @@
+/* Of this header, the CPU builds have KeyValuePair. */
+#include "../../cub/operators.h"
