@@ -126,7 +126,8 @@ static void stale(void) {
     use_alone("stale", old);
     use_with_ours("stale", old);
     destroy_gives(old, ANYGPU_ERROR_INVALID_HANDLE, "stale");
-    claim("use-after-destroy");
+    claim("stream-use-after-destroy");
+    claim("handle-use-after-destroy");
     still_usable();
 }
 

@@ -100,7 +100,7 @@ static void bad_frees(void) {
     gives(anygpu_free(gpu.runtime, memory), ANYGPU_ERROR_INVALID_VALUE, "a second free");
     claim("double-free");
     gives(anygpu_free(gpu.runtime, &on_stack), ANYGPU_ERROR_INVALID_VALUE, "the stack");
-    claim("free-wild");
+    claim("free-unknown");
 }
 
 static void free_waits_for_the_device(void) {
