@@ -1,4 +1,4 @@
-# The mock gives the answers that a GPU gave, and that one gives here if there is one.
+# The mock gives the answers that a GPU gave. `make check-likeness` asks a GPU afresh.
 # shellcheck shell=bash source=t/tap.sh
 . "${top_srcdir:?}/t/tap.sh"
 
@@ -13,16 +13,6 @@ fails "another kind of card gives other answers" "differ at launch: ANYGPU_OK an
     likeness compare mock:profile=h200 mock:profile=h200,dependent_launch=off 0 30
 [[ $output == *"shrunk to 1 steps"* ]]
 tap_report $? "and the difference shrinks to one step"
-
-tap_run likeness compare cuda mock:profile=h200 0 300
-status=$?
-if [ $status = 77 ]; then
-    tap_skip "$output"
-elif [[ $output != *"cuda: "*H[12]00* ]]; then
-    tap_skip "the mock has no measured profile of this GPU"
-else
-    tap_report $status "the GPU and the mock agree"
-fi
 
 fails "bad arguments get the usage" usage likeness compare mock mock 0 many
 tap_done

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Only closing a runtime shows that every callback is released. */
-enum { RUNS_PER_RUNTIME = 500, EXIT_UNAVAILABLE = 77 };
+enum { RUNS_PER_RUNTIME = 500 };
 
 /* ---- Programs ---- */
 
@@ -40,13 +40,13 @@ uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t size) {
     return hash;
 }
 
-static _Noreturn void give_up(const struct machine *m, const char *problem, int exit_status) {
+static _Noreturn void give_up(const struct machine *m, const char *problem) {
     fprintf(stderr, "likeness: %s: %s\n", m->spec, problem);
-    exit(exit_status);
+    exit(EXIT_FAILURE);
 }
 
 bool called(struct machine *m, anygpu_status status, const char *format, ...) {
-    if (m->transcript.count == MAX_ANSWERS) give_up(m, "a program made too many calls", EXIT_FAILURE);
+    if (m->transcript.count == MAX_ANSWERS) give_up(m, "a program made too many calls");
     struct answer *answer = &m->transcript.answers[m->transcript.count++];
     va_list arguments;
     va_start(arguments, format);
@@ -107,10 +107,7 @@ static int hear_of_finding(const anygpu_mock_finding *finding, void *machine) {
 }
 
 static void must(const struct machine *m, anygpu_status status) {
-    if (status == ANYGPU_OK) return;
-    bool unavailable = status == ANYGPU_ERROR_BACKEND_NOT_BUILT || status == ANYGPU_ERROR_NO_DRIVER ||
-                       status == ANYGPU_ERROR_STUB_DRIVER || status == ANYGPU_ERROR_NO_DEVICE;
-    give_up(m, anygpu_error_detail(), unavailable ? EXIT_UNAVAILABLE : EXIT_FAILURE);
+    if (status != ANYGPU_OK) give_up(m, anygpu_error_detail());
 }
 
 static void open_runtime(struct machine *m) {
@@ -127,7 +124,7 @@ static void close_runtime(const struct machine *m, anygpu_runtime runtime, void 
     for (size_t i = 0; i < COUNT(m->keepers); i++)
         must(m, anygpu_free(runtime, keepers[i]));
     must(m, anygpu_close(runtime));
-    if (m->unreleased) give_up(m, "callbacks were not released exactly once", EXIT_FAILURE);
+    if (m->unreleased) give_up(m, "callbacks were not released exactly once");
 }
 
 /* The two overlap, so that a GPU need not start again. */
