@@ -101,6 +101,7 @@ enum feature {
     X(CORE, GraphNodeGetType, 10000)                                                                         \
     X(CORE, GraphNodeGetDependentNodes, 12030)                                                               \
     X(CORE, GraphKernelNodeGetParams, 12000)                                                                 \
+    X(CORE, GraphKernelNodeGetAttribute, 11000)                                                              \
     X(CORE, GraphKernelNodeSetAttribute, 11000)                                                              \
     X(CORE, GraphHostNodeGetParams, 10000)                                                                   \
     X(CORE, GraphHostNodeSetParams, 10000)                                                                   \

@@ -23,6 +23,20 @@ static void free_executable(struct cuda_executable *executable) {
     free(executable);
 }
 
+/* Unless told otherwise, the driver gives every node the priority of the stream that it is launched on. */
+static anygpu_status choose_flags(const CUgraphNode *nodes, size_t count, unsigned long long *flags) {
+    *flags = 0;
+    for (size_t i = 0; i < count && !*flags; i++) {
+        CUgraphNodeType type;
+        CUkernelNodeAttrValue value;
+        TRY(CU(GraphNodeGetType, nodes[i], &type));
+        if (type != CU_GRAPH_NODE_TYPE_KERNEL) continue;
+        TRY(CU(GraphKernelNodeGetAttribute, nodes[i], CU_LAUNCH_ATTRIBUTE_PRIORITY, &value));
+        if (value.priority != 0) *flags = CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY;
+    }
+    return ANYGPU_OK;
+}
+
 static anygpu_status instantiate(struct cuda_executable *executable, CUgraph graph) {
     FREED CUgraphNode *nodes = NULL;
     TRY(anygpu__cuda_get_nodes(graph, &nodes, &executable->node_count));
@@ -33,7 +47,9 @@ static anygpu_status instantiate(struct cuda_executable *executable, CUgraph gra
         executable->sorted[i] = (struct numbered_node){nodes[i], i};
     qsort(executable->sorted, executable->node_count, sizeof(*executable->sorted),
           anygpu__cuda_compare_nodes);
-    return CU(GraphInstantiateWithFlags, &executable->native, graph, 0);
+    unsigned long long flags;
+    TRY(choose_flags(nodes, executable->node_count, &flags));
+    return CU(GraphInstantiateWithFlags, &executable->native, graph, flags);
 }
 
 anygpu_status anygpu__cuda_executable_create(void *token, void **out) {

@@ -132,7 +132,7 @@ static CUlaunchAttributeValue attribute_of(anygpu_graph graph, CUlaunchAttribute
     CUlaunchAttributeValue value = {0};
     must(anygpu_cuda_get_graph(graph, &native));
     must_natively(bare.GraphGetNodes(native, &node, &(size_t){1}));
-    must_natively(BARE_ENTRY(GraphKernelNodeGetAttribute, 11000)(node, id, &value));
+    must_natively(bare.GraphKernelNodeGetAttribute(node, id, &value));
     return value;
 }
 

@@ -1,0 +1,177 @@
+/* What the backend asks of the driver where one real GPU cannot show it: two devices, lesser ones, profilers.
+ */
+#include "t/cuda/faked.h"
+
+#include "t/cuda/bare.h"
+
+static anygpu_status launch_on(anygpu_stream stream) {
+    return launch_1d(stream, &fake_kernel, 1, 1, ANYGPU_ARGS((void *)0));
+}
+
+static void keeps_devices_apart(void) {
+    anygpu_stream second;
+    CUcontext first_context, current;
+    void *memory, *addresses[2];
+    open_fake("cuda");
+    bare_load();
+    must(anygpu_cuda_make_current(devices[0]));
+    must(anygpu_cuda_get_context(devices[0], &first_context));
+    must(anygpu_stream_create(devices[1], NULL, &second));
+    must(anygpu_alloc(devices[1], ANYGPU_MEMORY_DEVICE, 1, 0, &memory));
+    must(launch_on(second));
+    must(launch_on(gpu.stream));
+    must(anygpu_device_sync(devices[1]));
+    traced("MemAlloc device 1\nLibraryLoadData an image\nLaunchKernelEx device 1\nLaunchKernelEx device 0\n"
+           "CtxSynchronize device 1\n",
+           "each call reaches its own device, and a file is loaded once");
+    bare.CtxGetCurrent(&current);
+    ok(current == first_context, "the current context stays");
+    for (int i = 0; i < 2; i++)
+        must(anygpu_variable_get(devices[i], &fake_variable, &addresses[i], NULL));
+    ok(addresses[0] != addresses[1], "each device has its own variable");
+    close_fake();
+}
+
+static void opens_all_memory_to_peers(void) {
+    anygpu_pool pool;
+    void *memory;
+    CUcontext peer;
+    open_fake("cuda");
+    must(anygpu_pool_create(devices[0], ANYGPU_MEMORY_DEVICE, NULL, &pool));
+    must(anygpu_alloc(devices[0], ANYGPU_MEMORY_DEVICE, 1, ANYGPU_ALLOC_SHAREABLE, &memory));
+    forget_trace();
+    must(anygpu_peer_enable(devices[1], devices[0]));
+    traced("MemPoolSetAccess device 1 allowed\nMemSetAccess device 1 allowed\nCtxEnablePeerAccess 1 to 0\n",
+           "peer access covers pools, mappings and plain memory");
+    gives(anygpu_peer_enable(devices[1], devices[0]), ANYGPU_ERROR_PEER_ALREADY_ENABLED, "once");
+    gives(anygpu_peer_disable(devices[0], devices[1]), ANYGPU_ERROR_PEER_NOT_ENABLED, "in one direction");
+    must(anygpu_pool_create(devices[0], ANYGPU_MEMORY_DEVICE, NULL, &pool));
+    has_str(fake->trace, "MemPoolSetAccess device 1 allowed", "it covers a later pool");
+    must(anygpu_alloc(devices[0], ANYGPU_MEMORY_DEVICE, 1, ANYGPU_ALLOC_SHAREABLE, &memory));
+    has_str(fake->trace, "MemSetAccess device 0 allowed\nMemSetAccess device 1 allowed",
+            "and a later mapping");
+    forget_trace();
+    must(anygpu_peer_disable(devices[1], devices[0]));
+    traced(
+        "MemPoolSetAccess device 1 denied\nMemPoolSetAccess device 1 denied\nMemSetAccess device 1 denied\n"
+        "MemSetAccess device 1 denied\nCtxDisablePeerAccess 1 to 0\n",
+        "disabling undoes it all");
+
+    must(anygpu_cuda_get_context(devices[1], &peer));
+    must(anygpu_cuda_make_current(devices[0]));
+    bare.CtxEnablePeerAccess(peer, 0);
+    forget_trace();
+    succeeds(anygpu_peer_enable(devices[0], devices[1]), "access that native code enabled can be enabled");
+    must(anygpu_peer_disable(devices[0], devices[1]));
+    traced("", "and is not ours to disable");
+    close_fake();
+}
+
+static void places_pinned_pools(void) {
+    anygpu_pool pool;
+    open_fake("cuda");
+    must(anygpu_pool_create(devices[1], ANYGPU_MEMORY_PINNED, NULL, &pool));
+    traced("MemPoolCreate type 1, location type 2\nMemPoolSetAccess device 0 allowed\n"
+           "MemPoolSetAccess device 1 allowed\n",
+           "every device can use a pinned pool");
+    close_fake();
+    fake->attributes[DEVICE_HAS_HOST_POOLS] = 0;
+    fake->attributes[DEVICE_HAS_NUMA_POOLS] = 1;
+    open_fake("cuda");
+    must(anygpu_pool_create(gpu.device, ANYGPU_MEMORY_PINNED, NULL, &pool));
+    has_str(fake->trace, "location type 3", "a driver that has them only on NUMA nodes gets one there");
+    close_fake();
+}
+
+static void drops_hints_that_cannot_apply(void) {
+    anygpu_managed_info info;
+    fake->attributes[CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = 0;
+    open_fake("cuda");
+    void *managed = new_memory(ANYGPU_MEMORY_MANAGED, 100);
+    succeeds(anygpu_managed_prefetch(gpu.stream, managed, 100, 1),
+             "with no concurrent access, a prefetch is OK");
+    succeeds(anygpu_managed_advise(gpu.runtime, managed, 100, ANYGPU_ADVISE_SET_ACCESSED_BY, 0),
+             "so is advice");
+    must(anygpu_managed_query(gpu.runtime, managed, 100, &info));
+    ok(info.last_prefetch_location == ANYGPU_LOCATION_NONE && !info.accessed_by_devices, "and neither shows");
+    close_fake();
+    fake->attributes[CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = 1;
+}
+
+static void answers_pointer_queries(void) {
+    static char registered[100];
+    anygpu_pointer_info info;
+    open_fake("cuda");
+    char *ours = new_memory(ANYGPU_MEMORY_DEVICE, 100);
+    must(anygpu_memory_register(gpu.device, registered, sizeof(registered)));
+    forget_trace();
+    must(anygpu_pointer_query(gpu.runtime, ours + 99, &info));
+    must(anygpu_pointer_query(gpu.runtime, registered + 5, &info));
+    traced("", "our own memory is answered without the driver");
+    is_int((uintptr_t)info.device_pointer, (uintptr_t)registered + 5 + FAKE_GRANULE,
+           "registered memory has the device's address for it");
+    must(anygpu_pointer_query(gpu.runtime, ours + 100, &info));
+    must(anygpu_pointer_query(gpu.runtime, ours + 100, &info));
+    traced("PointerGetAttributes 7 attributes\nPointerGetAttributes 7 attributes\n",
+           "any other address costs one call, each time");
+    close_fake();
+}
+
+static void explains_missing_code(void) {
+    open_fake("cuda");
+    fail_next("KernelGetFunction", CUDA_ERROR_NO_BINARY_FOR_GPU);
+    refuses(launch_on(gpu.stream), ANYGPU_ERROR_NO_CODE, "fake.cu|sm_80|sm_90",
+            "a file for another architecture names both");
+    fail_next("KernelGetFunction", CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+    gives(launch_on(gpu.stream), ANYGPU_ERROR_DRIVER_TOO_OLD, "newer PTX than the driver's has its status");
+    fail_next("MemAlloc", CUDA_ERROR_OUT_OF_MEMORY);
+    refuses(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, 12345, 0, &(void *){0}),
+            ANYGPU_ERROR_OUT_OF_MEMORY, "12345", "running out of memory names the size");
+    close_fake();
+}
+
+static void honours_priorities_of_nodes(void) {
+    anygpu_graph graph;
+    anygpu_node node;
+    anygpu_executable executable;
+    anygpu_attribute priority = {.id = ANYGPU_ATTRIBUTE_PRIORITY};
+    anygpu_launch_config config = {.grid.x = 1, .block.x = 1, .attributes = &priority, .attribute_count = 1};
+    open_fake("cuda");
+    must(anygpu_graph_create(gpu.device, &graph));
+    for (; priority.value.priority >= -1; priority.value.priority--) {
+        must(anygpu_graph_add_kernel(graph, NULL, 0, &fake_kernel, &config, ANYGPU_ARGS((void *)0), &node));
+        must(anygpu_graph_instantiate(graph, &executable));
+    }
+    traced("LibraryLoadData an image\nGraphInstantiateWithFlags 0\nGraphInstantiateWithFlags 8\n",
+           "a graph takes its stream's priority, unless a node has its own");
+    close_fake();
+}
+
+static void tells_a_profiler_the_labels(void) {
+#ifdef HAVE_NVTX
+    open_fake("cuda");
+    void *memory = new_memory(ANYGPU_MEMORY_DEVICE, 100);
+    forget_trace();
+    must(anygpu_stream_set_label(gpu.stream, "halo"));
+    must(anygpu_event_set_label(new_event(0), "100%s done"));
+    traced("NVTX stream halo\nNVTX event 100%s done\n", "a profiler is told the names of streams and events");
+    must(anygpu_memory_set_label(gpu.runtime, memory, "grid"));
+    has_str(fake->trace, "NVTX mark grid: 100 bytes at 0x", "and gets a mark for memory");
+    close_fake();
+#else
+    tap_skip("built without NVTX");
+#endif
+}
+
+int main(void) {
+    load_fake();
+    keeps_devices_apart();
+    opens_all_memory_to_peers();
+    places_pinned_pools();
+    drops_hints_that_cannot_apply();
+    answers_pointer_queries();
+    explains_missing_code();
+    honours_priorities_of_nodes();
+    tells_a_profiler_the_labels();
+    return tap_done();
+}
