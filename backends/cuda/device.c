@@ -11,7 +11,7 @@ int anygpu__cuda_device_attribute(const struct cuda_device *device, CUdevice_att
 
 /* ---- Description ---- */
 
-/* Reads attributes that every supported driver knows, and keeps the first failure. */
+/* Reads attributes, and keeps the first failure. */
 struct reader {
     const struct cuda_device *device;
     CUresult result;
@@ -24,13 +24,21 @@ static uint32_t read_attribute(struct reader *reader, CUdevice_attribute attribu
     return (uint32_t)value;
 }
 
+/* A driver refuses an attribute that is newer than it is. */
+static bool read_newer_flag(struct reader *reader, CUdevice_attribute attribute) {
+    if (reader->result != CUDA_SUCCESS) return false;
+    bool flag = read_attribute(reader, attribute);
+    if (reader->result == CUDA_ERROR_INVALID_VALUE) reader->result = CUDA_SUCCESS;
+    return flag;
+}
+
 #define READ(name) read_attribute(reader, CU_DEVICE_ATTRIBUTE_##name)
 
 static uint64_t read_capabilities(struct reader *reader) {
     bool managed = READ(MANAGED_MEMORY), concurrent = managed && READ(CONCURRENT_MANAGED_ACCESS);
     bool pools = driver_has(FEATURE_POOLS) && READ(MEMORY_POOLS_SUPPORTED);
-    bool host_pools = anygpu__cuda_device_attribute(reader->device, DEVICE_HAS_HOST_POOLS) ||
-                      anygpu__cuda_device_attribute(reader->device, DEVICE_HAS_NUMA_POOLS);
+    bool host_pools =
+        read_newer_flag(reader, DEVICE_HAS_HOST_POOLS) || read_newer_flag(reader, DEVICE_HAS_NUMA_POOLS);
     bool mapping = driver_has(FEATURE_MAPPING) && READ(VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED);
 
     uint64_t can = 0;

@@ -17,7 +17,8 @@ struct member {
     bool has_replica;
     struct backing replica;
     enum binding binding;
-    CUresult failure; /* of the latest bind */
+    const char *last_entry; /* of the latest bind, with its result */
+    CUresult last_result;
     struct mapping *replica_mapping, *team_mapping;
 };
 
@@ -145,13 +146,15 @@ static void *bind_replica(void *data) {
     struct member *member = data;
     struct cuda_multicast *object = member->object;
     CUresult result = cu.CtxSetCurrent(member->context);
+    const char *entry = result == CUDA_SUCCESS ? "MulticastBindMem" : "CtxSetCurrent";
     if (result == CUDA_SUCCESS)
         result = cu.MulticastBindMem(object->backing.handle, 0, member->replica.handle, 0,
                                      object->backing.size, 0);
 
     pthread_mutex_lock(&object->lock);
     member->binding = result == CUDA_SUCCESS ? BOUND : UNBOUND;
-    member->failure = result;
+    member->last_entry = entry;
+    member->last_result = result;
     pthread_cond_broadcast(&object->changed);
     drop(object);
     return NULL;
@@ -204,7 +207,7 @@ static anygpu_status join_team(struct cuda_multicast *object, const struct cuda_
     if (member->binding == UNBOUND) TRY(start_binding(object, member, device));
     while (member->binding == BINDING)
         TRY(wait_until(object, &deadline));
-    return checked("MulticastBindMem", member->failure);
+    return checked(member->last_entry, member->last_result);
 }
 
 anygpu_status anygpu__cuda_multicast_map(void *multicast, struct allocation *replica,
