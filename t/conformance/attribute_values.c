@@ -113,7 +113,7 @@ static void launch_events(void) {
 static void hints(void) {
     uint32_t domains = gpu.properties.sync_domains;
     succeeds(TRY(1, ATTRIBUTE(PRIORITY, priority, -100)), "a priority out of range is clamped");
-    INVALID(TRY(1, ATTRIBUTE(SYNC_POLICY, choice, ANYGPU_SYNC_SPIN)), "policy|stream",
+    INVALID(TRY(1, ATTRIBUTE(SYNC_POLICY, choice, ANYGPU_SYNC_SPIN)), "policy|launch",
             "a sync policy is for streams");
     succeeds(TRY(1, ATTRIBUTE(SHARED_CARVEOUT, percent, 100)), "a carve-out of 100");
     INVALID(TRY(1, ATTRIBUTE(SHARED_CARVEOUT, percent, 101)), "101|100", "and of 101");

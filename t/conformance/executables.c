@@ -76,8 +76,8 @@ static void changing_arguments(void) {
             "a node of another kind");
     INVALID(anygpu_executable_set_args(executable, add_append(graph, NULL, x, 4), ANYGPU_ARGS(x, 3)), "node",
             "a node added after instantiation");
-    INVALID(anygpu_executable_set_args(executable, add_append(new_graph(), NULL, x, 4), ANYGPU_ARGS(x, 3)),
-            "node", "a node of another graph");
+    refuses(anygpu_executable_set_args(executable, add_append(new_graph(), NULL, x, 4), ANYGPU_ARGS(x, 3)),
+            ANYGPU_ERROR_INVALID_HANDLE, "another graph", "a node of another graph");
     replay(executable);
     is_int(read_int(x), 11212, "refusals change nothing");
 }

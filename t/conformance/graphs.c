@@ -99,8 +99,10 @@ static void bad_edges(void) {
     INVALID(anygpu_graph_add_edge(graph, a, b), "already", "an edge that is there");
     INVALID(anygpu_graph_add_edge(graph, a, a), "cycle", "an edge to itself");
     INVALID(anygpu_graph_add_edge(graph, c, a), "cycle", "a cycle of three");
-    INVALID(anygpu_graph_add_edge(graph, a, foreign), "another graph", "a node of another graph");
-    INVALID(anygpu_graph_add_empty(graph, &foreign, 1, &node), "after|another graph", "also as a dependency");
+    refuses(anygpu_graph_add_edge(graph, a, foreign), ANYGPU_ERROR_INVALID_HANDLE, "another graph",
+            "a node of another graph");
+    refuses(anygpu_graph_add_empty(graph, &foreign, 1, &node), ANYGPU_ERROR_INVALID_HANDLE,
+            "after|another graph", "also as a dependency");
     succeeds(anygpu_graph_add_edge(graph, a, c), "an edge that a path implies is fine");
     is_int(node_count(graph), 3, "no node was added");
     replay(instantiate(graph));

@@ -126,7 +126,7 @@ static void bad_hints(void) {
     refuses(anygpu_managed_advise(gpu.runtime, memory, SIZE, prefer, 99), ANYGPU_ERROR_INVALID_DEVICE,
             "location|99", "prefer no device");
     INVALID(anygpu_managed_query(gpu.runtime, device, SIZE, &info), "managed", "query device memory");
-    INVALID(anygpu_managed_attach(gpu.stream, memory + 4096, ANYGPU_ATTACH_STREAM), "start", "attach a part");
+    INVALID(anygpu_managed_attach(gpu.stream, memory + 4096, ANYGPU_ATTACH_STREAM), "whole", "attach a part");
     INVALID(anygpu_managed_attach(gpu.stream, device, ANYGPU_ATTACH_STREAM), "managed",
             "attach device memory");
     INVALID(anygpu_managed_attach(gpu.stream, memory, (anygpu_attachment)3), "attachment|3",

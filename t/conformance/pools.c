@@ -167,7 +167,7 @@ static void scratch_memory_in_a_graph(void) {
     for (int i = 0; i < 3; i++)
         must(anygpu_executable_launch(gpu.stream, executable));
     is_int(read_int(sum), 15, "each launch allocates, uses and frees");
-    gives(anygpu_graph_instantiate(graph, &second), ANYGPU_ERROR_UNSUPPORTED,
+    gives(anygpu_graph_instantiate(graph, &second), ANYGPU_ERROR_ILLEGAL_STATE,
           "it has one executable at a time");
     gives(anygpu_graph_add_child(new_graph(), NULL, 0, graph, nodes), ANYGPU_ERROR_UNSUPPORTED,
           "and is no child");

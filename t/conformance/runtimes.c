@@ -44,7 +44,7 @@ static void detail_belongs_to_the_thread(void) {
     anygpu_device device;
     pthread_t thread;
     refuses(anygpu_device_get(gpu.runtime, 99, &device), ANYGPU_ERROR_INVALID_DEVICE,
-            words("anygpu_device_get|index|99|%d", gpu.device_count),
+            words("anygpu_device_get|index|99|to %d", gpu.device_count - 1),
             "a detail names the call, the argument, the value and the limit");
     if (pthread_create(&thread, NULL, fail_on_another_thread, NULL)) tap_bail("cannot start a thread");
     pthread_join(thread, NULL);

@@ -161,7 +161,8 @@ static void agrees_with_the_model(void) {
             racing += races;
             if (is_reported(&program, memory) == races) continue;
             wrong++;
-            tap_diag("seed %d, %s: %s", seed, cut ? "less an edge" : "whole", races ? "missed" : "a false report");
+            tap_diag("seed %d, %s: %s", seed, cut ? "less an edge" : "whole",
+                     races ? "missed" : "a false report");
         }
     }
     ok(racing > PROGRAMS / 5 && racing < PROGRAMS, "of %d programs less an edge, %d race", PROGRAMS, racing);
