@@ -2,6 +2,8 @@
 #ifndef ANYGPU_KERNEL_MIN_MAX_H
 #define ANYGPU_KERNEL_MIN_MAX_H
 
+#include <math.h>
+
 #include "inline.h"
 
 #define ANYGPU_INTEGER_MIN_MAX(prefix, Result, Left, Right)                                                  \
@@ -54,5 +56,19 @@ ANYGPU_REAL_MIN_MAX(double, double, double)
 ANYGPU_REAL_MIN_MAX(double, float, double)
 ANYGPU_REAL_MIN_MAX(double, double, float)
 #undef ANYGPU_REAL_MIN_MAX
+
+/* C leaves open which zero these choose. */
+ANYGPU_REPLACES_LIBC float fminf(float a, float b) noexcept {
+    return anygpu::lesser(a, b);
+}
+ANYGPU_REPLACES_LIBC float fmaxf(float a, float b) noexcept {
+    return anygpu::greater(a, b);
+}
+ANYGPU_REPLACES_LIBC double fmin(double a, double b) noexcept {
+    return anygpu::lesser(a, b);
+}
+ANYGPU_REPLACES_LIBC double fmax(double a, double b) noexcept {
+    return anygpu::greater(a, b);
+}
 
 #endif
