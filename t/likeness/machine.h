@@ -191,6 +191,7 @@ bool draw_fill(struct machine *m, struct drawn_fill *fill);
 enum { STIRRED_WORDS = SMALLEST_BUFFER / 4 };
 #define STIR_ARGS(pointer, salt) ANYGPU_ARGS(pointer, STIRRED_WORDS, salt)
 
+void queue_some_work(struct machine *m);
 void initialise_buffer(struct machine *m, int buffer, int stream);
 void forget_buffer(struct machine *m, int buffer);
 void free_buffer(struct machine *m, int buffer);

@@ -11,13 +11,16 @@ void destroy_graph(struct machine *m, int graph) {
     m->s.graphs[graph].bits = 0;
 }
 
-static int some_graph(struct machine *m) {
-    int slot = ONE_IN(3);
+static int graph_at(struct machine *m, int slot) {
     if (m->s.graphs[slot].bits && m->s.in_graph[slot].spoiled) destroy_graph(m, slot);
     if (m->s.graphs[slot].bits) return slot;
     m->s.in_graph[slot] = (struct contents){0};
     return called(m, anygpu_graph_create(m->device, &m->s.graphs[slot]), "graph_create g%d", slot) ? slot
                                                                                                    : -1;
+}
+
+static int some_graph(struct machine *m) {
+    return graph_at(m, ONE_IN(3));
 }
 
 void list_nodes(struct machine *m, int graph, const struct contents *captured) {
@@ -113,7 +116,7 @@ static bool add_empty(struct machine *m, struct addition *a) {
 }
 
 static bool add_child(struct machine *m, struct addition *a) {
-    int child = some_graph(m);
+    int child = graph_at(m, ONE_IN(10) ? a->graph : !a->graph);
     if (child < 0) return false;
     draw_dependencies(m, a, ANYGPU_NODE_CHILD, m->s.in_graph[child].uses);
     return called(m, anygpu_graph_add_child(PLACE(a), m->s.graphs[child], &a->node.handle),

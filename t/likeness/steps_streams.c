@@ -65,14 +65,18 @@ static unsigned capture_of(const struct machine *m, int stream) {
     return m->s.capturing[stream] ? m->s.captures : 0;
 }
 
-static void step_record(struct machine *m) {
-    int stream = some_stream(m), slot = some_event(m);
+static void record(struct machine *m, int slot) {
+    int stream = some_stream(m);
     if (stream < 0 || slot < 0) return;
     struct event *event = &m->s.events[slot];
     if (!called(m, anygpu_event_record(event->handle, m->s.streams[stream]), "record e%d s%d", slot, stream))
         return;
     event->clock = timeline_of(m, stream)->streams[stream];
     event->capture = capture_of(m, stream);
+}
+
+static void step_record(struct machine *m) {
+    record(m, some_event(m));
 }
 
 static void step_wait(struct machine *m) {
@@ -101,6 +105,9 @@ static void step_ask_event(struct machine *m) {
 static void step_elapsed(struct machine *m) {
     int start = some_event(m), end = some_event(m);
     float milliseconds;
+    if (!ONE_IN(4)) record(m, start);
+    if (!ONE_IN(4)) record(m, end);
+    follow_captures(m);
     if (start >= 0 && end >= 0 && (in_capture(m) || sync_device(m)))
         called(m,
                ready_or_not(
@@ -148,9 +155,25 @@ void end_capture(struct machine *m, int stream) {
     list_nodes(m, slot, &m->s.in_capture);
 }
 
+static void step_fork(struct machine *m) {
+    int stream = some_stream(m);
+    if (stream >= 0 && in_capture(m)) order_streams(m, m->s.origin, stream);
+}
+
+/* A few pieces of work come with the beginning, or most captures would be empty. */
+static void begin_with_work(struct machine *m) {
+    begin_capture(m);
+    follow_captures(m);
+    for (int left = PICK(6); left > 0 && in_capture(m); left--) {
+        if (ONE_IN(3)) step_fork(m);
+        queue_some_work(m);
+        follow_captures(m);
+    }
+}
+
 static void step_begin_or_end(struct machine *m) {
     if (!in_capture(m)) {
-        begin_capture(m);
+        begin_with_work(m);
         return;
     }
     if (ONE_IN(2)) return;
@@ -159,11 +182,6 @@ static void step_begin_or_end(struct machine *m) {
             order_streams(m, i, m->s.origin);
     end_capture(m, m->s.origin);
     if (m->s.graphs[m->s.captures % GRAPHS].bits) run_graph(m, m->s.captures % GRAPHS);
-}
-
-static void step_fork(struct machine *m) {
-    int stream = some_stream(m);
-    if (stream >= 0 && in_capture(m)) order_streams(m, m->s.origin, stream);
 }
 
 static void step_begin_or_end_anywhere(struct machine *m) {
@@ -175,4 +193,4 @@ static void step_begin_or_end_anywhere(struct machine *m) {
 }
 
 const struct action capture_actions[] = {
-    {step_begin_or_end, 12, false}, {step_fork, 5, false}, {step_begin_or_end_anywhere, 1, false}, {0}};
+    {step_begin_or_end, 8, false}, {step_fork, 5, false}, {step_begin_or_end_anywhere, 1, false}, {0}};

@@ -154,6 +154,12 @@ static void step_callback(struct machine *m) {
     note_use(m, stream, uses);
 }
 
+void queue_some_work(struct machine *m) {
+    static void (*const steps[])(struct machine *) = {step_launch, step_launch,  step_launch,  step_copy,
+                                                      step_fill,   step_copy_2d, step_callback};
+    steps[PICK(COUNT(steps))](m);
+}
+
 const struct action work_actions[] = {
     {step_launch, 9, false},  {step_occupancy, 1, false}, {step_copy, 3, false},
     {step_copy_2d, 1, false}, {step_fill, 2, false},      {step_upload, 1, true},
