@@ -38,6 +38,7 @@ void anygpu__blocks_prepare(struct worker *worker) {
     launch->kernel->module->builds[launch->build]->locate_shared(&worker->view.shared);
     worker->warp_count = (worker->view.thread_count + ANYGPU_WARP_LANES - 1) / ANYGPU_WARP_LANES;
     worker->has_fibers = false;
+    worker->loop_heir = NULL;
     worker->may_switch_directly =
         launch->build == ANYGPU_BUILD_FAST && !launch->observer && anygpu__fibers_may_switch_directly();
     anygpu__fiber_reset(worker, 0);
@@ -77,6 +78,7 @@ static void make_fibers(struct worker *worker, uint32_t running) {
                 fiber->warp = &warp_of(worker, rank)->lanes;
                 fiber->index = (struct anygpu_xyz){x, y, z};
                 fiber->lane = rank % ANYGPU_WARP_LANES;
+                fiber->other_lanes = ~lane_bit(rank);
                 if (rank != running) anygpu__fiber_reset(worker, rank);
             }
     EACH_WARP(warp, worker) {

@@ -47,7 +47,7 @@ struct exec_client {
 struct exec_launch {
     const struct anygpu_kernel *kernel;
     int build; /* ANYGPU_BUILD_*: see anygpu__exec_build */
-    const void *arguments;
+    const void *arguments; /* aligned as the signature says */
     struct anygpu_xyz grid, block, cluster; /* no extent is 0 */
     size_t dynamic_shared;
     uint64_t resident; /* how many blocks fit on the device at once: a spinning launch gets no more */

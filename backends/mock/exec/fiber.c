@@ -154,7 +154,6 @@ void anygpu__exec_call_off_stack(void (*fn)(void *), void *data) {
 
 void anygpu__fibers_abandon(struct worker *worker) {
     worker->in_kernel = false;
-    worker->loop_heir = NULL;
     if (!has_asan() || !worker->home_size) return;
     announce_switch(worker, &worker->fibers[HOME]);
     arrive(worker, &worker->fibers[HOME]);

@@ -13,9 +13,12 @@
 
 #if defined(__OPTIMIZE__) && !defined(ANYGPU_CHECKED_BUILD) && !defined(ANYGPU_HOST_BUILD)
 #define ANYGPU_INLINES_KERNELS 1
+#define ANYGPU_INLINES_CALLEES __attribute__((noinline, flatten))
+#else
+#define ANYGPU_INLINES_CALLEES __attribute__((noinline))
 #endif
 
-/* The inlined loop is for CPUs with wide vectors; others call the kernel for each thread. */
+/* The vector loop is for CPUs with wide vectors; others take the threads one by one. */
 #if defined(__x86_64__) && !defined(__AVX2__)
 #define ANYGPU_WIDE_TARGET __attribute__((target("avx2")))
 #define ANYGPU_WIDE_FLAGS ANYGPU_WORK_WIDE_VECTORS
@@ -32,6 +35,8 @@
 #endif
 
 namespace anygpu {
+
+constexpr unsigned max_block_width = 1024, vector_blocks = 1u << 20;
 
 /* Where each parameter lies in the argument buffer. */
 template <class... Parameters> struct argument_layout {
@@ -72,6 +77,25 @@ ANYGPU_HELPER void enter_block(anygpu_work *work) {
     describe_to_hooks(work);
 }
 
+/* The current thread has returned. False if this stack has no other to run. */
+ANYGPU_HELPER bool next_thread() {
+#ifdef ANYGPU_SWITCHES_INLINE
+    /* To return here, and to start again in the next block, is one switch. */
+    if (anygpu_fiber *self = direct_fiber; __builtin_expect(self != nullptr, 1)) {
+        self->warp->live &= self->other_lanes;
+        switch_to(self, arrive_in_warp(self));
+        return true;
+    }
+#endif
+    if (has_fibers) return false;
+    current_work->rank++;
+    if (++threadIdx.x < blockDim.x) return true;
+    threadIdx.x = 0;
+    if (++threadIdx.y < blockDim.y) return true;
+    threadIdx.y = 0;
+    return ++threadIdx.z < blockDim.z;
+}
+
 template <auto Kernel, class Sequence, class... Parameters> struct runner;
 
 template <auto Kernel, size_t... I, class... Parameters>
@@ -87,70 +111,62 @@ struct runner<Kernel, std::index_sequence<I...>, Parameters...> {
         ANYGPU_HELPER explicit arguments(const anygpu_work *work) {
             if (size) __builtin_memcpy(bytes, work->arguments, size);
         }
-        ANYGPU_HELPER void pass_to(void (*kernel)(Parameters...)) {
-            kernel(*reinterpret_cast<Parameters *>(bytes + offset<I>)...);
-        }
     };
 
-    /* The one call of the kernel as a function, so that all threads have the same return addresses. */
-    static __attribute__((noinline)) ANYGPU_UNWATCHED void call(const anygpu_work *work) {
-        void (*kernel)(Parameters...) = Kernel;
-        __asm__("" : "+r"(kernel)); /* not inlined a second time */
-        arguments(work).pass_to(kernel);
-        __asm__ volatile(""); /* nor a tail call */
-    }
-
-    static ANYGPU_HELPER void plain_loop(anygpu_work *work) {
-        const anygpu_xyz size = work->block_dim;
-        unsigned rank = 0;
-        for (unsigned z = 0; z < size.z; z++)
-            for (unsigned y = 0; y < size.y; y++)
-                for (unsigned x = 0; x < size.x; x++) {
-                    threadIdx = uint3{x, y, z};
-                    work->rank = rank++;
-                    call(work);
-                    if (has_fibers) return;
-                }
+    /* Runs the current thread, and then each that this stack is given. With one call of the kernel, all
+     * threads have the same return addresses. With none, a block's threads can start and end by turns without
+     * upsetting the CPU's prediction of returns. */
+    static ANYGPU_INLINES_CALLEES ANYGPU_UNWATCHED void threads(anygpu_work *work) {
+        do {
+            [[maybe_unused]] char *bytes = static_cast<char *>(const_cast<void *>(work->arguments));
+#ifdef ANYGPU_INLINES_KERNELS
+            constexpr auto kernel = Kernel;
+#else
+            void (*kernel)(Parameters...) = Kernel;
+            __asm__("" : "+r"(kernel)); /* so that it keeps its own instrumentation */
+#endif
+            kernel(*reinterpret_cast<Parameters *>(bytes + offset<I>)...);
+        } while (next_thread());
     }
 
 #ifdef ANYGPU_INLINES_KERNELS
-    static __attribute__((noinline, flatten)) ANYGPU_WIDE_TARGET void inlined_loop(anygpu_work *work) {
+    static ANYGPU_INLINES_CALLEES ANYGPU_WIDE_TARGET void vector_loop(anygpu_work *work) {
         arguments copy(work);
         enter_block(work);
-        const anygpu_xyz size = work->block_dim;
+        /* The remainders change no value. They and the signed counter show the compiler that the usual global
+         * index, of whichever type, does not wrap round. */
+        blockDim.x = (blockDim.x - 1) % max_block_width + 1;
+        blockIdx.x %= vector_blocks;
+        const anygpu_xyz size = {blockDim.x, blockDim.y, blockDim.z};
+        const unsigned first = blockIdx.x * size.x;
         for (unsigned z = 0; z < size.z; z++)
             for (unsigned y = 0; y < size.y; y++) {
+                int global = static_cast<int>(first);
                 ANYGPU_INDEPENDENT
-                for (unsigned x = 0; x < size.x; x++) {
-                    threadIdx = uint3{x, y, z};
+                for (unsigned x = 0; x < size.x; x++, global++) {
+                    threadIdx = uint3{static_cast<unsigned>(global) - first, y, z};
                     Kernel(*reinterpret_cast<Parameters *>(copy.bytes + offset<I>)...);
                     if (has_fibers) return;
                 }
             }
+        threadIdx = uint3{}; /* or the loop would have to track the last value */
     }
 #endif
-
-    static ANYGPU_HELPER void thread(anygpu_work *work) {
-        resumed();
-        call(work);
-#ifdef ANYGPU_SWITCHES_INLINE
-        /* To return here, and to start again in the next block, is then one switch. */
-        for (anygpu_fiber *self = direct_fiber; self; self = direct_fiber) {
-            self->warp->live &= ~(1u << self->lane);
-            switch_to(self, arrive_in_warp(self));
-            call(work);
-        }
-#endif
-    }
 
     static ANYGPU_HELPER void run(anygpu_work *work) {
-        if (work->step == ANYGPU_STEP_THREAD) return thread(work);
 #ifdef ANYGPU_INLINES_KERNELS
-        if (work->step == ANYGPU_STEP_LOOP && (work->flags & ANYGPU_WIDE_FLAGS) == ANYGPU_WIDE_FLAGS)
-            return inlined_loop(work);
+        if (work->step == ANYGPU_STEP_LOOP && (work->flags & ANYGPU_WIDE_FLAGS) == ANYGPU_WIDE_FLAGS &&
+            work->block_index.x < vector_blocks)
+            return vector_loop(work);
 #endif
-        enter_block(work);
-        if (work->step == ANYGPU_STEP_LOOP) plain_loop(work);
+        if (work->step == ANYGPU_STEP_THREAD) {
+            resumed();
+        } else {
+            enter_block(work);
+            threadIdx = uint3{};
+            work->rank = 0;
+        }
+        if (work->step != ANYGPU_STEP_BLOCK) threads(work);
     }
 };
 

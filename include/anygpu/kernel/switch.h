@@ -22,6 +22,8 @@
 /* Suspends `from` and resumes `to`. Returns `from` once it is resumed. */
 static inline __attribute__((always_inline)) struct anygpu_fiber *anygpu_switch(struct anygpu_fiber *from,
                                                                                 struct anygpu_fiber *to) {
+    /* In a register that survives calls, of which compilers expect one for each thread-local variable. */
+    struct anygpu_fiber *self;
     __asm__ volatile("lea 1f(%%rip), %%rax\n\t"
                      "mov %%rsp, (%0)\n\t"
                      "mov %%rbp, 8(%0)\n\t"
@@ -29,14 +31,14 @@ static inline __attribute__((always_inline)) struct anygpu_fiber *anygpu_switch(
                      "mov (%1), %%rsp\n\t"
                      "mov 8(%1), %%rbp\n\t"
                      "jmp *16(%1)\n"
-                     "1:"
-                     : "+S"(from), "+D"(to)
+                     "1: mov %1, %2"
+                     : "+S"(from), "+D"(to), "=b"(self)
                      :
-                     : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-                       "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
-                       "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)", "st(3)",
-                       "st(4)", "st(5)", "st(6)", "st(7)", ANYGPU_EXTRA_REGISTERS "cc", "memory");
-    return to;
+                     : "rax", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0",
+                       "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",
+                       "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)", "st(3)", "st(4)",
+                       "st(5)", "st(6)", "st(7)", ANYGPU_EXTRA_REGISTERS "cc", "memory");
+    return self;
 }
 
 #elif defined(__aarch64__) && defined(__LP64__)

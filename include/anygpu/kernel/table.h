@@ -31,8 +31,8 @@ struct anygpu_fiber {
     struct anygpu_warp *warp;
     struct anygpu_xyz index;
     uint32_t lane;
-    uint32_t rank; /* within the block, x fastest */
-    uint32_t reserved;
+    uint32_t rank;        /* within the block, x fastest */
+    uint32_t other_lanes; /* every bit but that of its lane */
 };
 
 /* Where a whole warp meets. A lane offers its value and clears its bit in `awaited`; the last one calls

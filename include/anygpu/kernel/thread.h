@@ -92,9 +92,9 @@ ANYGPU_HELPER anygpu_work *calling_from(const void *code) {
 /* Ends a call during which other threads may have run. */
 ANYGPU_HELPER void resumed() {
     const anygpu_work *work = current_work;
+    direct_fiber = work->direct;
     if (!work->fiber) return;
     become(work->fiber);
-    direct_fiber = work->direct;
     has_fibers = true;
 }
 

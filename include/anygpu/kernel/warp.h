@@ -29,7 +29,7 @@ struct meeting {
 /* Stops waiting for this lane, and gives the thread that runs next. */
 ANYGPU_HELPER anygpu_fiber *arrive_in_warp(anygpu_fiber *self) {
     anygpu_warp *warp = self->warp;
-    warp->awaited &= ~(1u << self->lane);
+    warp->awaited &= self->other_lanes;
     if (__builtin_expect(warp->awaited != 0, 1)) return self->next;
     return current_work->table->warp_met(current_work, self);
 }
