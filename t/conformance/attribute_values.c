@@ -171,5 +171,5 @@ static void on_streams(void) {
 }
 
 CONFORMANCE(CASE(lists), CASE(support), CASE_WITH(on_a_device_without_clusters, 0, "profile=a100"),
-            CASE(cooperative), CASE(clusters), CASE(launch_events), CASE(hints), CASE(access_windows),
-            CASE(on_streams))
+            CASE_WITH(cooperative, 0, "profile=h200"), CASE(clusters), CASE(launch_events), CASE(hints),
+            CASE(access_windows), CASE(on_streams))

@@ -79,6 +79,9 @@ static void h200_as_measured(void) {
                         ANYGPU_CAN_COOPERATIVE_LAUNCH | ANYGPU_CAN_CLUSTER_LAUNCH | ANYGPU_CAN_DEVICE_POOL |
                         ANYGPU_CAN_SHARE_MEMORY;
     is_int(p->capabilities & expected, expected, "capabilities");
+    if (needs_mock("a real card's other capabilities depend on its machine"))
+        is_int(p->capabilities & (ANYGPU_CAN_ACCESS_PAGEABLE | ANYGPU_CAN_MULTICAST), 0,
+               "and those it lacks");
 }
 
 static void free_memory(void) {

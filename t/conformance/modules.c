@@ -120,6 +120,11 @@ static void finding_kernels(void) {
                 "no stand-in");
     kernel = kernel_of(module);
     INVALID(launch_1d(gpu.stream, kernel, 1, 4096, ANYGPU_ARGS(x, 1)), "4096", "its launches are checked");
+    if (gpu.is_mock)
+        tap_skip("only a driver knows the parameters of a module's kernel");
+    else
+        refuses(anygpu_launch(gpu.stream, kernel, &one_thread, ANYGPU_ARGS(x, 1LL)),
+                ANYGPU_ERROR_INVALID_ARGUMENTS, "8|4", "and the sizes of its arguments");
 
     anygpu_runtime other;
     anygpu_device device;

@@ -177,7 +177,31 @@ static void threads_share_a_stream(void) {
     is_int(read_int(x), THREADS * ROUNDS, "no launch is lost");
 }
 
-CONFORMANCE(CASE(work_runs_in_order), CASE(queries), CASE(streams_are_independent), CASE(properties),
-            CASE(destroying_a_busy_stream), CASE(unrecorded_event), CASE(waits_order_streams),
-            CASE(a_wait_takes_the_record_before_it), CASE(event_sync), CASE(timing),
-            CASE(threads_share_a_stream))
+static void *do_everything(void *tally) {
+    void *x;
+    int value = 0;
+    anygpu_event event = new_event(0);
+    must(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, sizeof(int), 0, &x));
+    is_int(query(x).kind, ANYGPU_MEMORY_DEVICE, "it allocates and queries");
+    LAUNCH(store, 1, 1, x, 3);
+    must(anygpu_copy(gpu.stream, &value, x, sizeof(value)));
+    must(anygpu_host_call(gpu.stream, count_call, tally, NULL));
+    must(anygpu_event_record(event, gpu.stream));
+    must(anygpu_event_sync(event));
+    is_int(value, 3, "launches, copies and waits");
+    succeeds(anygpu_free(gpu.runtime, x), "and frees");
+    return NULL;
+}
+
+static void a_new_thread_needs_no_set_up(void) {
+    struct tally tally = {0};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, do_everything, &tally)) tap_bail("cannot start a thread");
+    pthread_join(thread, NULL);
+    is_int(tally.calls, 1, "its callback ran");
+}
+
+CONFORMANCE(CASE(a_new_thread_needs_no_set_up), CASE(work_runs_in_order), CASE(queries),
+            CASE(streams_are_independent), CASE(properties), CASE(destroying_a_busy_stream),
+            CASE(unrecorded_event), CASE(waits_order_streams), CASE(a_wait_takes_the_record_before_it),
+            CASE(event_sync), CASE(timing), CASE(threads_share_a_stream))
