@@ -68,7 +68,8 @@ static anygpu_status read_options(struct findings *findings, const struct spec *
         const struct spec_option *option = &spec->options[i];
         if (strcmp(option->key, "halt") == 0) {
             size_t on;
-            TRY(anygpu__spec_choose("value of halt", option->value, (const char *[]){"off", "on", NULL}, &on));
+            TRY(anygpu__spec_choose("value of halt", option->value, (const char *[]){"off", "on", NULL},
+                                    &on));
             findings->halt = on;
         } else if (strcmp(option->key, "ignore") == 0) {
             TRY(read_ignored(findings, option->value));

@@ -56,9 +56,9 @@ enum { REMEMBERED_WAITS = 4 };
 
 /* A stream's wait for an event. These only choose the name of a race. */
 struct wait {
-    uint64_t serial;  /* of the wait; 0 if there is none */
-    uint64_t stream;  /* where the event was recorded; 0 if it never was */
-    bool work_since;  /* the waiting stream has been given work between the wait and this operation */
+    uint64_t serial; /* of the wait; 0 if there is none */
+    uint64_t stream; /* where the event was recorded; 0 if it never was */
+    bool work_since; /* the waiting stream has been given work between the wait and this operation */
 };
 
 struct edge {
@@ -97,7 +97,7 @@ struct op {
     struct opening *openings;
     struct region_record *region; /* that it allocates or frees */
     pid_t thread;                 /* of a running callback */
-    unsigned times_stuck;
+    atomic_uint times_stuck;
 
     /* Of a kernel. */
     struct launch_state *launch; /* while it runs */

@@ -13,7 +13,8 @@
 #endif
 
 enum {
-    /* Protecting costs more than a small launch, so a busy allocation is closed after only some of its uses. */
+    /* Protecting costs more than a small launch, so a busy allocation is closed after only some of its uses.
+     */
     ALWAYS_CLOSED = 256,
     THEN_EVERY = 16,
     MOST_RUNS = 8, /* of protected pages in one allocation: each takes two mappings */
@@ -40,9 +41,10 @@ static void protect(const struct region_record *region, size_t begin, size_t end
 
 /* ---- What should be protected ---- */
 
-/* Adds the bytes of the traces that the host does not know to have ended. Returns whether they fill `whole`. */
-static bool add_in_flight(const struct checker *checker, const struct trace *trace, const struct byte_set *whole,
-                          uint64_t bits[SET_WORDS]) {
+/* Adds the bytes of the traces that the host does not know to have ended. Returns whether they fill `whole`.
+ */
+static bool add_in_flight(const struct checker *checker, const struct trace *trace,
+                          const struct byte_set *whole, uint64_t bits[SET_WORDS]) {
     bool added = false;
     for (int seen = 0; trace && seen < MOST_TRACES_SEEN; trace = trace->next, seen++) {
         if (is_within(trace->op, checker->host)) continue;

@@ -93,7 +93,7 @@ static bool modes_conflict(enum mode a, enum mode b) {
 
 /* Whatever races with an access in mode `old` also races with one in mode `new` that comes after it. */
 static bool supersedes(enum mode new, enum mode old) {
-    return new == old || (new == MODE_WRITE && old != MODE_MARKED_FREE);
+    return new == old || (new == MODE_WRITE &&old != MODE_MARKED_FREE);
 }
 
 static int first_racing_byte(const struct trace *old, const struct trace *new, const struct values *values) {
@@ -110,11 +110,12 @@ static void check_mark(struct region_record *region, size_t tile, const struct t
                        const struct trace *use) {
     int byte = first_common_byte(&mark->bytes, &use->bytes, 0);
     if (byte < 0 || use->op->serial < mark->op->serial) return;
-    struct report report = {.kind = FOUND_FREED_BLOCK,
-                            .party = anygpu__trace_party(use, (size_t)byte),
-                            .other = {.action = "free", .call = mark->op->work.name, .code = mark->op->work.site},
-                            .region = region,
-                            .offset = (int64_t)(tile * TILE_SIZE) + byte};
+    struct report report = {
+        .kind = FOUND_FREED_BLOCK,
+        .party = anygpu__trace_party(use, (size_t)byte),
+        .other = {.action = "free", .call = mark->op->work.name, .code = mark->op->work.site},
+        .region = region,
+        .offset = (int64_t)(tile * TILE_SIZE) + byte};
     anygpu__report(region->checker, &report, "a %s of a block that the program's pool has marked free",
                    report.party.action);
 }

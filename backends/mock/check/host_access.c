@@ -36,7 +36,8 @@ static const void *blamed_code(const void *code) {
 
 static const struct trace *find_in_flight(const struct region_record *region, size_t offset, enum mode mode) {
     const struct trace *trace = region->tiles[offset / TILE_SIZE].traces[mode];
-    while (trace && (is_within(trace->op, region->checker->host) || !set_has(&trace->bytes, offset % TILE_SIZE)))
+    while (trace &&
+           (is_within(trace->op, region->checker->host) || !set_has(&trace->bytes, offset % TILE_SIZE)))
         trace = trace->next;
     return trace;
 }
@@ -79,7 +80,7 @@ static void report_access(struct region_record *region, size_t offset, bool is_w
     report.other = anygpu__op_party(kernel, "launch");
     anygpu__report(checker, &report,
                    "the host %s managed memory while a kernel is pending on a device that forbids it", verb);
-    }
+}
 
 /* The guardable region with a byte on the address's page. */
 static struct region_record *find_owner(struct checker *checker, uintptr_t address) {

@@ -4,7 +4,8 @@
 
 #define FIX_INDEX "check the index, and the guard that compares it with the length"
 #define FIX_EVENT                                                                                            \
-    "record an event after the earlier operation, and make the other stream wait for it before the later one"
+    "record an event after the earlier operation, and make the other stream wait for it before the later "   \
+    "one"
 #define FIX_SYNC "sync the stream, or an event recorded after the work, before the host uses the memory"
 #define FIX_FREE_LATER "free the memory only after its last use has been queued"
 

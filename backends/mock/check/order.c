@@ -206,7 +206,8 @@ static void place_in_order(struct op *op) {
     if (op->work.kind == OP_MARKER) return;
     join(checker, &op->after, op->later);
     if (choose_chain(op)) op->time = ++checker->chains[op->chain];
-    if (!op->time || !anygpu__clock_advance(&op->after, op->chain, op->time)) anygpu__checker_give_up(checker);
+    if (!op->time || !anygpu__clock_advance(&op->after, op->chain, op->time))
+        anygpu__checker_give_up(checker);
 }
 
 /* ---- Running ---- */

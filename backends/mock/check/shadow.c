@@ -48,7 +48,8 @@ void anygpu__plane_clear(cell *plane, size_t length) {
 
 cell *anygpu__plane_take(struct checker *checker, size_t length) {
     void **spare = checker->spare_planes;
-    if (length < TILE_SIZE || !spare) return anygpu__checker_calloc(checker, cell_count(length), sizeof(cell));
+    if (length < TILE_SIZE || !spare)
+        return anygpu__checker_calloc(checker, cell_count(length), sizeof(cell));
     checker->spare_planes = *spare;
     anygpu__plane_clear((cell *)spare, length);
     return (cell *)spare;

@@ -20,7 +20,8 @@ static bool is_same_value(const void *data, const struct op *earlier, size_t byt
     const struct rows *rows = data;
     size_t offset = rows->tile * TILE_SIZE + byte, position = offset - rows->offset;
     unsigned char old = (unsigned char)rows->region->memory.base[offset];
-    if (rows->fill) return old == (unsigned char)(rows->fill->value >> position % rows->fill->element_size * 8);
+    if (rows->fill)
+        return old == (unsigned char)(rows->fill->value >> position % rows->fill->element_size * 8);
     const unsigned char *from = rows->copy->from;
     return old == from[position / rows->pitch * rows->copy->from_pitch + position % rows->pitch];
 }
@@ -33,7 +34,8 @@ static struct byte_set bytes_in_tile(const struct rows *rows, uint64_t bits[SET_
     for (; row < rows->height && rows->offset + row * rows->pitch < high; row++) {
         size_t begin = rows->offset + row * rows->pitch, end = begin + rows->width;
         if (end <= low) continue;
-        struct byte_set part = {(uint32_t)(larger(begin, low) - low), (uint32_t)(smaller(end, high) - low), NULL};
+        struct byte_set part = {(uint32_t)(larger(begin, low) - low), (uint32_t)(smaller(end, high) - low),
+                                NULL};
         if (rows->height == 1) return part;
         set_add_to(&part, bits);
     }
@@ -52,7 +54,8 @@ static void add_rows(struct op *op, struct rows *rows, enum mode mode) {
         struct trace trace = {.op = op, .bytes = bytes_in_tile(rows, bits), .mode = mode};
         if (!trace.bytes.end) continue;
         if (mode == MODE_MARKED_FREE) anygpu__history_erase(rows->region, rows->tile, mode, &trace.bytes);
-        if (op) anygpu__history_add(rows->region, rows->tile, &trace, rows->copy || rows->fill ? &values : NULL);
+        if (op)
+            anygpu__history_add(rows->region, rows->tile, &trace, rows->copy || rows->fill ? &values : NULL);
     }
 }
 
@@ -83,14 +86,15 @@ static bool locate(struct op *op, const void *pointer, struct rows *rows, enum m
 static bool check_copy(struct op *op, const struct copy *copy) {
     struct rows from = {.pitch = copy->from_pitch, .width = copy->width, .height = copy->height};
     struct rows to = {.pitch = copy->to_pitch, .width = copy->width, .height = copy->height, .copy = copy};
-    if (copy->from_kind != ANYGPU_MEMORY_UNREGISTERED && !locate(op, copy->from, &from, MODE_READ)) return false;
+    if (copy->from_kind != ANYGPU_MEMORY_UNREGISTERED && !locate(op, copy->from, &from, MODE_READ))
+        return false;
     if (copy->to_kind != ANYGPU_MEMORY_UNREGISTERED && !locate(op, copy->to, &to, MODE_WRITE)) return false;
     if (from.region) add_rows(op, &from, MODE_READ);
     if (!to.region) return true;
     add_rows(op, &to, MODE_WRITE);
     for (size_t row = 0; row < copy->height; row++)
-        anygpu__copy_written(to.region, to.offset + row * to.pitch, from.region, from.offset + row * from.pitch,
-                             copy->width);
+        anygpu__copy_written(to.region, to.offset + row * to.pitch, from.region,
+                             from.offset + row * from.pitch, copy->width);
     return true;
 }
 

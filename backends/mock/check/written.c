@@ -33,7 +33,8 @@ static void change_tile(struct region_record *region, size_t index, const struct
     size_t words = (whole.end + 63) / 64;
     for (size_t word = 0; word < words; word++) {
         uint64_t changed = set_word(set, word);
-        bits[word] = (get_word(region, index * SET_WORDS + word) & ~changed) | (set_word(states, word) & changed);
+        bits[word] =
+            (get_word(region, index * SET_WORDS + word) & ~changed) | (set_word(states, word) & changed);
         missing |= set_word(&whole, word) & ~bits[word];
         present |= set_word(&whole, word) & bits[word];
     }

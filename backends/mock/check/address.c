@@ -1,0 +1,364 @@
+/* What a kernel's address points to, and whether the kernel may use it. */
+#include "backends/mock/check/launch.h"
+
+#include "backends/mock/variable.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    NEAR = 64 << 10, /* an access this close to an allocation of the kernel's was meant for it */
+    SMALLEST_PAGE = 4096
+};
+
+/* One access whose address is not known yet. */
+struct lookup {
+    struct block_state *block;
+    const struct access *access;
+    uintptr_t address; /* of a variable, in its lasting mapping */
+    struct target target;
+    const char *fault; /* if set, why the launch must fail */
+};
+
+static bool holds(const struct area *area, uintptr_t address, size_t size) {
+    return address - area->base < area->size && size <= area->size - (address - area->base);
+}
+
+static bool is_in_range(const struct anygpu_abi_range *range, uintptr_t address) {
+    return address >= (uintptr_t)range->begin && address < (uintptr_t)range->end;
+}
+
+static uintptr_t distance(uintptr_t base, size_t size, uintptr_t address) {
+    return address < base ? base - address : address - smaller(address, base + size);
+}
+
+static struct area **nearby_entry(struct block_state *block, uintptr_t address) {
+    return &block->nearby[address / TILE_SIZE % NEARBY_COUNT];
+}
+
+/* ---- The pointers that a kernel has ---- */
+
+/* One past the end counts, and so does a pointer just before the start, as for an array that counts from 1.
+ */
+static struct area *give_pointer(struct launch_state *launch, uintptr_t pointer) {
+    struct surroundings found = anygpu__region_find(launch->checker, pointer);
+    struct region_record *region = found.at;
+    if (found.above && region_begin(found.above) - pointer <= found.above->gap_before) region = found.above;
+    if (found.below && region_end(found.below) == pointer) region = found.below;
+    struct area *area = region ? anygpu__area_of(launch, region) : NULL;
+    if (area) area->is_given = true;
+    return area;
+}
+
+/* The next word among the arguments that may be a pointer. A packed struct can have one anywhere. */
+static bool next_argument(const struct launch_state *launch, size_t *offset, uintptr_t *word) {
+    if (*offset + sizeof *word > launch->exec->kernel->signature->size) return false;
+    memcpy(word, (const char *)launch->exec->arguments + (*offset)++, sizeof *word);
+    return true;
+}
+
+void anygpu__note_arguments(struct launch_state *launch) {
+    uintptr_t word;
+    for (size_t offset = 0; next_argument(launch, &offset, &word);)
+        if (word - launch->lowest < launch->span) give_pointer(launch, word);
+}
+
+static void note_pointer(void *data) {
+    const struct lookup *lookup = data;
+    struct area *area = give_pointer(lookup->block->launch, lookup->address);
+    if (area) *nearby_entry(lookup->block, lookup->address) = area;
+}
+
+void anygpu__note_pointer(struct block_state *block, uintptr_t pointer) {
+    const struct area *area = *nearby_entry(block, pointer);
+    if (area && area->is_given && pointer - area->base <= area->size) return;
+    anygpu__locked(block->launch, note_pointer, &(struct lookup){.block = block, .address = pointer});
+}
+
+/* ---- Allocations. These run with the lock held. ---- */
+
+static struct report report_on(const struct lookup *lookup, enum finding_kind kind,
+                               const struct region_record *region) {
+    return (struct report){.kind = kind,
+                           .party = anygpu__access_party(lookup->block, lookup->access),
+                           .region = region,
+                           .offset = region ? (int64_t)(lookup->address - region_begin(region)) : 0};
+}
+
+static void report_stray(struct lookup *lookup, struct region_record *region) {
+    const struct access *access = lookup->access;
+    bool is_before = lookup->address < region_begin(region), is_read = access->plane == PLANE_READ;
+    enum finding_kind before = is_read ? FOUND_OOB_READ_BEFORE_START : FOUND_OOB_WRITE_BEFORE_START;
+    enum finding_kind past = is_read ? FOUND_OOB_READ_PAST_END : FOUND_OOB_WRITE_PAST_END;
+    struct report report = report_on(lookup, is_before ? before : past, region);
+    anygpu__report(region->checker, &report, "a %s of %zu bytes goes %s of an allocation", access->action,
+                   access->size, is_before ? "before the start" : "past the end");
+}
+
+static bool is_in_gap(const struct lookup *lookup, const struct region_record *region) {
+    return lookup->address >= region_begin(region) - region->gap_before &&
+           lookup->address <= region_end(region) + region->gap_after &&
+           lookup->access->size <= region_end(region) + region->gap_after - lookup->address;
+}
+
+static bool may_use(struct lookup *lookup, const struct region_record *region) {
+    struct checker *checker = region->checker;
+    const struct allocation *memory = &region->memory;
+    int device = lookup->block->launch->op->work.device;
+    if (memory->origin == ORIGIN_TEAM) {
+        struct report report = report_on(lookup, FOUND_TEAM_ACCESS, region);
+        lookup->fault = "a plain access through a multicast team's pointer";
+        anygpu__report(checker, &report, "%s", lookup->fault);
+    } else if (!is_host_visible(region) && memory->device != device &&
+               !(checker->peers[device] >> memory->device & 1) &&
+               !(memory->origin == ORIGIN_REPLICA && lookup->access->is_atomic)) {
+        struct report report = report_on(lookup, FOUND_NO_PEER_ACCESS, region);
+        lookup->fault = "an access to another device's memory without peer access";
+        anygpu__report(checker, &report, "a kernel on device %d uses memory of device %d without peer access",
+                       device, memory->device);
+    }
+    return !lookup->fault;
+}
+
+static void use_region(struct lookup *lookup, struct region_record *region) {
+    struct launch_state *launch = lookup->block->launch;
+    struct area *area = may_use(lookup, region) ? anygpu__area_of(launch, region) : NULL;
+    if (!area) return;
+    size_t offset = lookup->address - area->base;
+    if (!area->tiles) {
+        if (!anygpu__region_tile(region, 0)) return;
+        anygpu__guard_open(launch->op, region);
+        area->first_use = anygpu__access_party(lookup->block, lookup->access);
+        area->first_offset = offset;
+        if (!anygpu__lifetime_use(region, &area->first_use, offset)) {
+            area->is_given = true;
+            launch->has_raced = true;
+        }
+        struct shadow_tile *tiles = region->spare_shadow;
+        region->spare_shadow = NULL;
+        area->tiles =
+            tiles ? tiles : anygpu__checker_calloc(launch->checker, tile_count(area->size), sizeof *tiles);
+        if (!area->tiles) return;
+    }
+    /* A replica is checked each time, as only its atomics need no peer access. */
+    if (region->memory.origin != ORIGIN_REPLICA || region->memory.device == launch->op->work.device)
+        *nearby_entry(lookup->block, lookup->address) = area;
+    lookup->target = (struct target){.area = area, .offset = offset};
+}
+
+static bool is_mapped(uintptr_t address) {
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    return mincore((void *)(address - address % page), 1, &(unsigned char){0}) == 0;
+}
+
+/* The allocation that an access far from all of them was probably meant for. */
+static struct region_record *intended_region(const struct lookup *lookup) {
+    const struct launch_state *launch = lookup->block->launch;
+    const struct area *nearest = NULL;
+    uintptr_t least = UINTPTR_MAX, word;
+    for (const struct area *area = launch->areas; area; area = area->next) {
+        uintptr_t away = distance(area->base, area->size, lookup->address);
+        if (!area->is_given || away >= least) continue;
+        nearest = area;
+        least = away;
+    }
+    /* An argument that is nearer, and in no allocation, is a pointer to the host's own memory. */
+    for (size_t offset = 0; next_argument(launch, &offset, &word);)
+        if (word <= lookup->address && lookup->address - word < least &&
+            !anygpu__region_find(launch->checker, word).at)
+            return NULL;
+    const struct slot *slot = slot_for(lookup->block, lookup->access->code);
+    if (slot->code == lookup->access->code && slot->area && slot->area->region) return slot->area->region;
+    return nearest && least <= NEAR + nearest->size ? nearest->region : NULL;
+}
+
+static void use_unallocated(struct lookup *lookup) {
+    const struct launch_state *launch = lookup->block->launch;
+    struct checker *checker = launch->checker;
+    bool mapped = is_mapped(lookup->address);
+    if (mapped && checker->capabilities[launch->op->work.device] & ANYGPU_CAN_ACCESS_PAGEABLE) {
+        lookup->target.is_pageable = true;
+        return;
+    }
+    struct region_record *region = intended_region(lookup);
+    if (region) {
+        report_stray(lookup, region);
+        lookup->fault = "an access far outside its allocation";
+        return;
+    }
+    struct report report = report_on(lookup, mapped ? FOUND_KERNEL_DEREF_PAGEABLE : FOUND_WILD_ACCESS, NULL);
+    lookup->fault = mapped ? "an access to pageable host memory" : "an access to an address with no memory";
+    anygpu__report(checker, &report, "a %s of %zu bytes at 0x%zx, %s", lookup->access->action,
+                   lookup->access->size, (size_t)lookup->address,
+                   mapped ? "which is pageable host memory" : "where there is no memory");
+}
+
+static bool is_given(const struct launch_state *launch, const struct region_record *region) {
+    for (const struct area *area = region->areas; area; area = area->next_in_region)
+        if (area->launch == launch) return area->is_given;
+    return false;
+}
+
+/* Of the two allocations around a gap, the one that the kernel was given, or else the nearer. */
+static struct region_record *gap_owner(const struct lookup *lookup, struct surroundings found) {
+    struct region_record *below = found.below, *above = found.above;
+    if (!(below && is_in_gap(lookup, below)) && !(above && is_in_gap(lookup, above))) return NULL;
+    if (!below || !above) return below ? below : above;
+    const struct launch_state *launch = lookup->block->launch;
+    uintptr_t past = lookup->address - region_end(below), before = region_begin(above) - lookup->address;
+    if (past < NEAR && before < NEAR && is_given(launch, below) != is_given(launch, above))
+        return is_given(launch, below) ? below : above;
+    return past < before ? below : above;
+}
+
+static void look_up(void *data) {
+    struct lookup *lookup = data;
+    struct launch_state *launch = lookup->block->launch;
+    struct surroundings found = anygpu__region_find(launch->checker, lookup->address);
+    struct region_record *owner = found.at ? found.at : gap_owner(lookup, found);
+    if (found.at && lookup->access->size <= region_end(found.at) - lookup->address) {
+        use_region(lookup, found.at);
+    } else if (launch->checker->gave_up) {
+        return;
+    } else if (owner) {
+        /* A GPU lets this pass, as it maps memory in large pieces. */
+        report_stray(lookup, owner);
+        if (found.at && !is_in_gap(lookup, owner)) lookup->fault = "an access far outside its allocation";
+    } else {
+        use_unallocated(lookup);
+    }
+    if (launch->checker->gave_up) lookup->fault = NULL;
+}
+
+/* ---- Shared memory ---- */
+
+static bool is_in_shared(const struct exec_block_view *view, uintptr_t address) {
+    const struct anygpu_abi_shared *shared = &view->shared;
+    return address - (uintptr_t)shared->arrays < shared->arrays_size ||
+           (shared->dynamic && address - ((uintptr_t)shared->dynamic - ANYGPU_SHARED_GAP) <
+                                   shared->dynamic_capacity + 2 * (size_t)ANYGPU_SHARED_GAP);
+}
+
+static struct area *nearest_shared(const struct block_state *owner, uintptr_t address) {
+    struct area *nearest = owner->shared;
+    for (struct area *area = nearest + 1; area < owner->shared + owner->shared_count; area++)
+        if (distance(area->base, area->size, address) < distance(nearest->base, nearest->size, address))
+            nearest = area;
+    return nearest;
+}
+
+static _Noreturn void fail_shared(struct block_state *block, const struct access *access,
+                                  const struct area *area) {
+    struct report report = anygpu__area_report(area, (int64_t)(access->address - area->base));
+    report.kind = FOUND_OOB_SHARED;
+    report.party = anygpu__access_party(block, access);
+    anygpu__block_report(block, &report, "a %s of %zu bytes is outside its shared array", access->action,
+                         access->size);
+    anygpu__exec_fail(EXEC_FAULT_ADDRESS, (const void *)access->address, "an access outside a shared array");
+}
+
+static bool find_shared(struct block_state *block, const struct access *access, struct target *target) {
+    for (uint32_t rank = 0; rank < block->view->cluster_size; rank++) {
+        const struct exec_block_view *view = block->view->peers[rank];
+        if (!is_in_shared(view, access->address) || !view->observer) continue;
+        const struct block_state *owner = view->observer;
+        struct area *area = nearest_shared(owner, access->address);
+        if (!holds(area, access->address, access->size)) fail_shared(block, access, area);
+        *target = (struct target){.area = area, .offset = access->address - area->base};
+        if (owner == block) return true;
+
+        struct visit *visit = &block->visits[rank];
+        *visit = (struct visit){.report = anygpu__area_report(area, (int64_t)target->offset),
+                                .peer = owner->record,
+                                .time = block->order.now,
+                                .cluster_rounds = block->threads[access->rank].cluster_rounds};
+        visit->report.kind = FOUND_PEER_EXITED;
+        visit->report.party = anygpu__access_party(block, access);
+        return true;
+    }
+    return false;
+}
+
+/* ---- Any address ---- */
+
+static bool is_own_shared(const struct block_state *block, const struct area *area) {
+    return (uintptr_t)area - (uintptr_t)block->shared < block->shared_count * sizeof *area;
+}
+
+static void remember(struct block_state *block, const struct access *access, const struct target *target,
+                     uintptr_t base, size_t size) {
+    struct area *area = target->area;
+    /* Accesses before a dependency wait, and to a peer's shared memory, have more to record. */
+    bool is_routine = block->order.all_have_waited && (!area || area->region || is_own_shared(block, area));
+    *slot_for(block, access->code) =
+        (struct slot){.code = access->code,
+                      .base = base,
+                      .limit = is_routine && size >= access->size ? size - access->size + 1 : 0,
+                      .tiles = area ? area->tiles : NULL,
+                      .site = target->site,
+                      .area = is_routine ? area : NULL};
+}
+
+static bool is_quiet(struct block_state *block, const struct access *access) {
+    const struct anygpu_abi_build *build = block->launch->build;
+    const struct anygpu_abi_range *ranges[] = {&build->constants, &build->tooling,
+                                               &block->view->shared.internal};
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+        if (!is_in_range(ranges[i], access->address)) continue;
+        remember(block, access, &(struct target){0}, (uintptr_t)ranges[i]->begin,
+                 (size_t)(ranges[i]->end - ranges[i]->begin));
+        return true;
+    }
+    return false;
+}
+
+static struct target find_global(struct block_state *block, const struct access *access) {
+    struct lookup lookup = {.block = block, .access = access, .address = access->address};
+    if (block->launch->variables)
+        lookup.address =
+            (uintptr_t)anygpu__variables_translate(block->launch->variables, (void *)access->address);
+    struct area *area = *nearby_entry(block, lookup.address);
+    if (area && area->tiles && holds(area, lookup.address, access->size))
+        return (struct target){.area = area, .offset = lookup.address - area->base};
+    anygpu__locked(block->launch, look_up, &lookup);
+    if (lookup.fault) anygpu__exec_fail(EXEC_FAULT_ADDRESS, (const void *)access->address, lookup.fault);
+    return lookup.target;
+}
+
+static _Noreturn void fail_misaligned(struct block_state *block, const struct access *access,
+                                      const struct target *target) {
+    struct report report = {0};
+    if (target->area) report = anygpu__area_report(target->area, (int64_t)target->offset);
+    report.kind = FOUND_MISALIGNED;
+    report.party = anygpu__access_party(block, access);
+    anygpu__block_report(block, &report, "an address that must be a multiple of %zu is 0x%zx", access->size,
+                         (size_t)access->address);
+    anygpu__exec_fail(EXEC_FAULT_MISALIGNED, (const void *)access->address, "a misaligned access");
+}
+
+struct target anygpu__locate(struct block_state *block, const struct access *access) {
+    const struct slot *slot = slot_for(block, access->code);
+    const struct area *last = slot->code == access->code ? slot->area : NULL;
+    bool is_aligned = !access->must_align || access->address % access->size == 0;
+    size_t offset = access->address - slot->base;
+    if (last && is_aligned && holds(last, last->base + offset, access->size))
+        return (struct target){.area = slot->area, .offset = offset, .site = slot->site};
+
+    struct target target = {0};
+    if (!find_shared(block, access, &target)) {
+        if (is_quiet(block, access)) return target;
+        if (last && !last->region && distance(last->base, last->size, access->address) < NEAR &&
+            access->address - block->lowest >= block->span)
+            fail_shared(block, access, last);
+        target = find_global(block, access);
+    }
+    if (!is_aligned) fail_misaligned(block, access, &target);
+    if (target.area) {
+        target.site = (uint64_t)anygpu__site_index(block->launch->sites, access->code) << CELL_SITE_SHIFT;
+        remember(block, access, &target, access->address - target.offset, target.area->size);
+    } else if (target.is_pageable) {
+        remember(block, access, &target, access->address - access->address % SMALLEST_PAGE, SMALLEST_PAGE);
+    }
+    return target;
+}

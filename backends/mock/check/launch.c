@@ -1,0 +1,258 @@
+/* The beginning and end of a kernel's run. At the end, its shadow becomes history. */
+#include "backends/mock/check/launch.h"
+
+#include "backends/mock/check/history.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* With more, a cell would have too few bits for the time. */
+#define MOST_FOLLOWED_BLOCKS (UINT64_C(1) << 24)
+
+struct locked_call {
+    struct checker *checker;
+    void (*fn)(void *data);
+    void *data;
+};
+
+static void call_locked(void *data) {
+    const struct locked_call *call = data;
+    anygpu__checker_lock(call->checker);
+    call->fn(call->data);
+    anygpu__checker_unlock(call->checker);
+}
+
+void anygpu__locked(struct launch_state *launch, void (*fn)(void *data), void *data) {
+    anygpu__exec_call_off_stack(call_locked, &(struct locked_call){launch->checker, fn, data});
+}
+
+/* ---- Beginning ---- */
+
+static struct launch_state *begin(struct op *op, const struct exec_launch *exec) {
+    struct checker *checker = op->checker;
+    uint64_t blocks = (uint64_t)exec->grid.x * exec->grid.y * exec->grid.z;
+    bool follows = blocks <= MOST_FOLLOWED_BLOCKS;
+    struct site_table *sites = anygpu__site_table(checker, exec->kernel);
+    struct launch_state *launch = anygpu__checker_calloc(
+        checker, 1, sizeof *launch + (follows ? blocks : 0) * sizeof(struct block_record));
+    if (!launch || !sites) {
+        free(launch);
+        return NULL;
+    }
+    launch->op = op;
+    launch->checker = checker;
+    launch->exec = exec;
+    launch->build = exec->kernel->module->builds[exec->build];
+    launch->sites = sites;
+    launch->records = follows ? (struct block_record *)(launch + 1) : NULL;
+    launch->lowest = checker->lowest;
+    launch->span = checker->highest > checker->lowest ? checker->highest - checker->lowest + 1 : 0;
+    launch->is_dependent = op->later != NULL;
+    op->sites = sites;
+    op->grid = exec->grid;
+    op->block = exec->block;
+    op->block_shift = (unsigned)__builtin_clzll(smaller(blocks, MOST_FOLLOWED_BLOCKS));
+    return launch;
+}
+
+void anygpu__check_kernel(struct op *op, struct exec_launch *launch, const struct variables *variables) {
+    if (!op) return;
+    anygpu__checker_lock(op->checker);
+    op->launch = begin(op, launch);
+    if (op->launch) {
+        op->launch->variables = variables;
+        anygpu__note_arguments(op->launch);
+        launch->observer = &anygpu__check_observer;
+        launch->observer_data = op->launch;
+    }
+    anygpu__checker_unlock(op->checker);
+}
+
+struct area *anygpu__area_of(struct launch_state *launch, struct region_record *region) {
+    struct area *area = region->areas;
+    while (area && area->launch != launch)
+        area = area->next_in_region;
+    if (area || !(area = anygpu__checker_calloc(launch->checker, 1, sizeof *area))) return area;
+    area->launch = launch;
+    area->region = anygpu__region_hold(region);
+    area->base = region_begin(region);
+    area->size = region->memory.size;
+    area->is_given = region->memory.origin == ORIGIN_VARIABLE || region->memory.origin == ORIGIN_REPLICA;
+    area->next = launch->areas;
+    area->next_in_region = region->areas;
+    return launch->areas = region->areas = area;
+}
+
+/* ---- Planes ---- */
+
+struct plane_request {
+    struct area *area;
+    size_t index;
+    enum plane plane;
+};
+
+static void save_old_values(const struct area *area, size_t index) {
+    const struct trace *trace = area->region->tiles[index].traces[MODE_WRITE];
+    while (trace && is_within(trace->op, area->launch->op->before))
+        trace = trace->next;
+    if (!trace) return;
+    struct shadow_tile *tile = &area->tiles[index];
+    size_t length = tile_length(area->size, index);
+    tile->old_values = anygpu__checker_calloc(area->launch->checker, 1, length);
+    tile->old_serial = ++area->launch->checker->serial;
+    for (size_t i = 0; tile->old_values && i < length; i++)
+        tile->old_values[i] = (char)peek(area->base + index * TILE_SIZE + i, 1);
+}
+
+static void make_plane(void *data) {
+    const struct plane_request *request = data;
+    struct area *area = request->area;
+    size_t index = request->index;
+    struct shadow_tile *tile = &area->tiles[index];
+    if (tile->planes[request->plane]) return;
+    if (area->region) {
+        tile->was_written = area->region->all_written || area->region->tiles[index].all_written;
+        if (request->plane == PLANE_WRITE && !area->region->released) save_old_values(area, index);
+    }
+    area->first_tile = area->end_tile ? smaller(area->first_tile, index) : index;
+    area->end_tile = larger(area->end_tile, index + 1);
+    tile->planes[request->plane] = anygpu__plane_take(area->launch->checker, tile_length(area->size, index));
+}
+
+cell *anygpu__plane_of(struct area *area, size_t tile, enum plane plane) {
+    cell *_Atomic *at = &area->tiles[tile].planes[plane];
+    if (!*at) anygpu__locked(area->launch, make_plane, &(struct plane_request){area, tile, plane});
+    return *at;
+}
+
+/* ---- Order through memory ---- */
+
+static void learn_of_kernel(void *data) {
+    struct op *op = data;
+    anygpu__host_learn(op->checker, op->after);
+}
+
+void anygpu__launch_signals_outside(struct launch_state *launch) {
+    if (launch->signals_outside) return;
+    anygpu__locked(launch, learn_of_kernel, launch->op);
+    launch->signals_outside = true;
+}
+
+/* A kernel that reads signals in a tile comes after the work that can have sent them. */
+static void acquire_tile(const struct area *area, size_t index) {
+    struct op *op = area->launch->op;
+    bool only_waits = area->tiles[index].signals == TILE_WATCHED;
+    for (enum mode mode = MODE_WRITE; mode <= MODE_SIGNAL; mode++) {
+        for (const struct trace *trace = area->region->tiles[index].traces[mode]; trace; trace = trace->next)
+            if (only_waits || trace->op->publishes) anygpu__op_acquire(op, trace->op->after);
+        for (const struct area *other = area->region->areas; other; other = other->next_in_region)
+            if (other != area && other->tiles && other->tiles[index].planes[mode] &&
+                (only_waits || other->launch->op->publishes))
+                anygpu__op_acquire(op, other->launch->op->after);
+    }
+}
+
+static void acquire_all(struct launch_state *launch) {
+    if (launch->watches_outside) anygpu__op_acquire(launch->op, launch->checker->host);
+    for (const struct area *area = launch->areas; area; area = area->next)
+        for (size_t index = area->first_tile; index < area->end_tile; index++)
+            if (area->tiles[index].signals) acquire_tile(area, index);
+    if (launch->signals_outside) anygpu__host_learn(launch->checker, launch->op->after);
+}
+
+/* ---- Ending ---- */
+
+struct tile_values {
+    const struct shadow_tile *tile;
+    uintptr_t address;
+};
+
+static bool is_same_value(const void *data, const struct op *earlier, size_t byte) {
+    const struct tile_values *values = data;
+    const struct shadow_tile *tile = values->tile;
+    /* If it ran at the same time, its values are lost. */
+    if (!tile->old_values || earlier->ended_serial > tile->old_serial) return true;
+    return (unsigned char)tile->old_values[byte] == peek(values->address + byte, 1);
+}
+
+static void publish_plane(struct area *area, size_t index, enum plane plane) {
+    struct shadow_tile *tile = &area->tiles[index];
+    uint64_t bits[SET_WORDS];
+    struct trace trace = {.op = area->launch->op,
+                          .mode = plane < PLANE_EARLY_READ ? plane : plane - PLANE_EARLY_READ,
+                          .early = plane >= PLANE_EARLY_READ,
+                          .length = (uint16_t)tile_length(area->size, index),
+                          .plane = tile->planes[plane]};
+    trace.one_site = anygpu__plane_bytes(trace.plane, trace.length, bits);
+    trace.bytes = set_of_bits(bits);
+    if (!trace.bytes.end) {
+        anygpu__plane_give(area->launch->checker, trace.plane, trace.length);
+        return;
+    }
+    trace.first_byte = (uint16_t)trace.bytes.begin;
+    trace.first_cell = trace.plane[trace.first_byte / WORD_SIZE];
+    if (trace.mode != MODE_READ) anygpu__mark_set_written(area->region, index, &trace.bytes);
+
+    struct tile_values values = {tile, area->base + index * TILE_SIZE};
+    anygpu__history_add(area->region, index, &trace,
+                        trace.early ? NULL : &(struct values){is_same_value, &values});
+}
+
+static void publish_area(struct area *area) {
+    for (size_t index = area->first_tile; index < area->end_tile; index++) {
+        struct shadow_tile *tile = &area->tiles[index];
+        for (enum plane plane = 0; plane < PLANE_COUNT; plane++)
+            if (tile->planes[plane]) publish_plane(area, index, plane);
+        free(tile->old_values);
+        memset(tile, 0, sizeof *tile);
+    }
+}
+
+static void drop_area(struct area *area) {
+    struct region_record *region = area->region;
+    struct area **link = &region->areas;
+    while (*link != area)
+        link = &(*link)->next_in_region;
+    *link = area->next_in_region;
+    if (region->spare_shadow || region->released)
+        free(area->tiles);
+    else
+        region->spare_shadow = area->tiles;
+    anygpu__region_drop(region);
+    free(area);
+}
+
+/* Returns whether the kernel strayed into the area. */
+static bool check_given(const struct area *area) {
+    if (!area->tiles || area->is_given || area->launch->has_polled_pointer) return false;
+    struct report report = anygpu__area_report(area, (int64_t)area->first_offset);
+    report.kind = FOUND_OOB_INTO_NEIGHBOUR;
+    report.party = area->first_use;
+    anygpu__report(area->launch->checker, &report,
+                   "a %s lands in an allocation to which the kernel was given no pointer",
+                   report.party.action);
+    return true;
+}
+
+void anygpu__launch_finish(struct op *op) {
+    struct launch_state *launch = op->launch;
+    acquire_all(launch);
+    bool is_explained = launch->has_raced;
+    for (struct area *area = launch->areas; area; area = area->next) {
+        is_explained |= check_given(area);
+        publish_area(area);
+    }
+    const struct suspicion *unwritten = &launch->unwritten;
+    if (unwritten->report.party.action && !is_explained && !op->raced_with)
+        anygpu__report(op->checker, &unwritten->report, "a read of %zu bytes that were never written",
+                       unwritten->size);
+
+    while (launch->areas) {
+        struct area *area = launch->areas;
+        launch->areas = area->next;
+        drop_area(area);
+    }
+    anygpu__blocks_free(launch);
+    free(launch);
+    op->launch = NULL;
+}
