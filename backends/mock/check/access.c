@@ -220,7 +220,7 @@ void anygpu__on_signal(void *data, const void *address, size_t size, enum anygpu
     /* The cell comes first, so that a flag releases its own store too. */
     if (target.area) anygpu__check_access(block, &access, &target);
     if (!is_load) send_signal(block, &target, !is_update);
-    if (is_load || is_update || kind == ANYGPU_SIGNAL_ATOMIC_EXCHANGE) read_signal(block, &access, &target);
+    if (kind != ANYGPU_SIGNAL_VOLATILE_STORE && kind != ANYGPU_SIGNAL_ATOMIC_STORE) read_signal(block, &access, &target);
 }
 
 void anygpu__on_signal_done(void *data, const void *address, size_t size, bool stored, uint32_t rank) {

@@ -259,6 +259,7 @@ void anygpu__check_learn(struct op *op) {
     if (!op) return;
     anygpu__checker_lock(op->checker);
     anygpu__host_learn(op->checker, op->after);
+    anygpu__host_learn(op->checker, op->later);
     anygpu__checker_unlock(op->checker);
 }
 
