@@ -11,6 +11,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AS
 AM_PROG_AR
+AC_SUBST([ARFLAGS], [cr])
 AC_PROG_CXX
 AS_IF([! $CXX --version >/dev/null 2>&1],
       [AC_MSG_ERROR([no C++ compiler: anygpu-cc needs one to build kernels])])
