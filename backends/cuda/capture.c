@@ -143,32 +143,11 @@ static anygpu_status describe(const struct cuda_graph *graph, CUgraphNode node, 
     }
 }
 
-static size_t index_of(CUgraphNode node, const struct numbered_node *sorted, size_t count) {
-    const struct numbered_node *found =
-        bsearch(&(struct numbered_node){node, 0}, sorted, count, sizeof(*sorted), anygpu__cuda_compare_nodes);
-    return found->index;
-}
-
-static anygpu_status list_edges(CUgraph graph, struct graph_listing *listing) {
-    size_t count, node_count = listing->node_count;
-    TRY(CU(GraphGetEdges, graph, NULL, NULL, NULL, &count));
-    if (count == 0) return ANYGPU_OK;
-
-    /* The driver refuses to give the edge of a dependent launch without its data. */
-    FREED CUgraphEdgeData *data = calloc(count, sizeof(*data));
-    FREED CUgraphNode *ends = calloc(count, 2 * sizeof(CUgraphNode));
-    FREED struct numbered_node *sorted = calloc(node_count + 1, sizeof(*sorted));
-    listing->edges = calloc(count, sizeof(*listing->edges));
-    if (!data || !ends || !sorted || !listing->edges) return anygpu__no_memory();
-    CUgraphNode *from = ends, *to = ends + count;
-    TRY(CU(GraphGetEdges, graph, from, to, data, &count));
-
-    for (size_t i = 0; i < node_count; i++)
-        sorted[i] = (struct numbered_node){listing->nodes[i].node, i};
-    qsort(sorted, node_count, sizeof(*sorted), anygpu__cuda_compare_nodes);
+static anygpu_status number_edges(const CUgraphNode *from, const CUgraphNode *to, size_t count,
+                                  const struct numbered_node *sorted, struct graph_listing *listing) {
     for (size_t i = 0; i < count; i++) {
-        struct listed_edge edge = {index_of(from[i], sorted, node_count),
-                                   index_of(to[i], sorted, node_count)};
+        struct listed_edge edge = {anygpu__cuda_find_node(sorted, listing->node_count, from[i])->index,
+                                   anygpu__cuda_find_node(sorted, listing->node_count, to[i])->index};
         if (edge.from >= edge.to)
             return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
                                 "native code made captured node %zu follow the later node %zu", edge.to,
@@ -178,6 +157,27 @@ static anygpu_status list_edges(CUgraph graph, struct graph_listing *listing) {
     return ANYGPU_OK;
 }
 
+static anygpu_status list_edges(CUgraph graph, const CUgraphNode *nodes, struct graph_listing *listing) {
+    size_t count;
+    TRY(CU(GraphGetEdges, graph, NULL, NULL, NULL, &count));
+    if (count == 0) return ANYGPU_OK;
+
+    /* The driver refuses to give the edge of a dependent launch without its data. */
+    CUgraphEdgeData *data = calloc(count, sizeof(*data));
+    CUgraphNode *ends = calloc(count, 2 * sizeof(CUgraphNode));
+    struct numbered_node *sorted = anygpu__cuda_number_nodes(nodes, listing->node_count);
+    listing->edges = calloc(count, sizeof(*listing->edges));
+    CUgraphNode *from = ends, *to = ends ? ends + count : NULL;
+    anygpu_status status = data && ends && sorted && listing->edges
+                               ? CU(GraphGetEdges, graph, from, to, data, &count)
+                               : anygpu__no_memory();
+    if (status == ANYGPU_OK) status = number_edges(from, to, count, sorted, listing);
+    free(sorted);
+    free(ends);
+    free(data);
+    return status;
+}
+
 static anygpu_status list(const struct cuda_graph *graph, struct graph_listing *listing) {
     FREED CUgraphNode *nodes = NULL;
     TRY(anygpu__cuda_get_nodes(graph->native, &nodes, &listing->node_count));
@@ -185,7 +185,7 @@ static anygpu_status list(const struct cuda_graph *graph, struct graph_listing *
     if (!listing->nodes) return anygpu__no_memory();
     for (size_t i = 0; i < listing->node_count; i++)
         TRY(describe(graph, nodes[i], &listing->nodes[i]));
-    return list_edges(graph->native, listing);
+    return list_edges(graph->native, nodes, listing);
 }
 
 anygpu_status anygpu__cuda_graph_list(void *token, struct graph_listing *out) {

@@ -40,13 +40,9 @@ static anygpu_status choose_flags(const CUgraphNode *nodes, size_t count, unsign
 static anygpu_status instantiate(struct cuda_executable *executable, CUgraph graph) {
     FREED CUgraphNode *nodes = NULL;
     TRY(anygpu__cuda_get_nodes(graph, &nodes, &executable->node_count));
-    executable->sorted = calloc(executable->node_count + 1, sizeof(*executable->sorted));
+    executable->sorted = anygpu__cuda_number_nodes(nodes, executable->node_count);
     executable->changes = calloc(executable->node_count + 1, sizeof(*executable->changes));
     if (!executable->sorted || !executable->changes) return anygpu__no_memory();
-    for (size_t i = 0; i < executable->node_count; i++)
-        executable->sorted[i] = (struct numbered_node){nodes[i], i};
-    qsort(executable->sorted, executable->node_count, sizeof(*executable->sorted),
-          anygpu__cuda_compare_nodes);
     unsigned long long flags;
     TRY(choose_flags(nodes, executable->node_count, &flags));
     return CU(GraphInstantiateWithFlags, &executable->native, graph, flags);
@@ -95,8 +91,7 @@ anygpu_status anygpu__cuda_executable_launch(void *stream_token, void *token) {
 static anygpu_status find_change(const struct cuda_executable *executable, CUgraphNode node,
                                  struct change **out) {
     const struct numbered_node *found =
-        bsearch(&(struct numbered_node){node, 0}, executable->sorted, executable->node_count, sizeof(*found),
-                anygpu__cuda_compare_nodes);
+        anygpu__cuda_find_node(executable->sorted, executable->node_count, node);
     if (!found) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "node is newer than the executable");
     *out = &executable->changes[found->index];
     return ANYGPU_OK;
@@ -160,23 +155,26 @@ static const char *explain(CUgraphExecUpdateResult result) {
     }
 }
 
+static anygpu_status update(CUgraphExec executable, CUgraph graph) {
+    CUgraphExecUpdateResultInfo info = {0};
+    CUresult result = cu.GraphExecUpdate(executable, graph, &info);
+    if (result != CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE) return checked("GraphExecUpdate", result);
+    return anygpu__cuda_fail(ANYGPU_ERROR_GRAPH_MISMATCH, "GraphExecUpdate", result, "%s",
+                             explain(info.result));
+}
+
 anygpu_status anygpu__cuda_executable_update(void *token, void *graph_token) {
     struct cuda_executable *executable = token;
     const struct cuda_graph *graph = graph_token;
     SETTING_UP(executable->device);
-    FREED struct change *changes = calloc(executable->node_count + 1, sizeof(*changes));
+    struct change *changes = calloc(executable->node_count + 1, sizeof(*changes));
     if (!changes) return anygpu__no_memory();
-    TRY(read_kernels(graph->native, changes, executable->node_count));
-
-    CUgraphExecUpdateResultInfo info = {0};
-    CUresult result = cu.GraphExecUpdate(executable->native, graph->native, &info);
-    if (result == CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE)
-        return anygpu__cuda_fail(ANYGPU_ERROR_GRAPH_MISMATCH, "GraphExecUpdate", result, "%s",
-                                 explain(info.result));
-    TRY(checked("GraphExecUpdate", result));
-    for (size_t i = 0; i < executable->node_count; i++) {
+    anygpu_status status = read_kernels(graph->native, changes, executable->node_count);
+    if (status == ANYGPU_OK) status = update(executable->native, graph->native);
+    for (size_t i = 0; status == ANYGPU_OK && i < executable->node_count; i++) {
         retire_call(executable, &executable->changes[i]);
         executable->changes[i] = changes[i];
     }
-    return ANYGPU_OK;
+    free(changes);
+    return status;
 }

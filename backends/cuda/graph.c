@@ -27,10 +27,24 @@ anygpu_status anygpu__cuda_get_nodes(CUgraph graph, CUgraphNode **nodes, size_t 
     return *count ? CU(GraphGetNodes, graph, *nodes, count) : ANYGPU_OK;
 }
 
-int anygpu__cuda_compare_nodes(const void *left, const void *right) {
+static int compare_nodes(const void *left, const void *right) {
     uintptr_t a = (uintptr_t)((const struct numbered_node *)left)->node;
     uintptr_t b = (uintptr_t)((const struct numbered_node *)right)->node;
     return (a > b) - (a < b);
+}
+
+struct numbered_node *anygpu__cuda_number_nodes(const CUgraphNode *nodes, size_t count) {
+    struct numbered_node *sorted = calloc(count + 1, sizeof(*sorted));
+    if (!sorted) return NULL;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (struct numbered_node){nodes[i], i};
+    qsort(sorted, count, sizeof(*sorted), compare_nodes);
+    return sorted;
+}
+
+const struct numbered_node *anygpu__cuda_find_node(const struct numbered_node *sorted, size_t count,
+                                                   CUgraphNode node) {
+    return bsearch(&(struct numbered_node){node, 0}, sorted, count, sizeof(*sorted), compare_nodes);
 }
 
 /* ---- Nodes ---- */

@@ -250,12 +250,16 @@ void anygpu__cuda_unload_kernel_files(struct cuda_runtime *runtime);
 /* Gives a new array of a graph's nodes, oldest first. */
 anygpu_status anygpu__cuda_get_nodes(CUgraph graph, CUgraphNode **nodes, size_t *count);
 
-/* A node and its place in that order. An array of these can be sorted and searched with the comparison. */
+/* A node and its place in that order. */
 struct numbered_node {
     CUgraphNode node;
     size_t index;
 };
-int anygpu__cuda_compare_nodes(const void *left, const void *right);
+
+/* Gives a new array, sorted for the search below, or NULL if memory has run out. */
+struct numbered_node *anygpu__cuda_number_nodes(const CUgraphNode *nodes, size_t count);
+const struct numbered_node *anygpu__cuda_find_node(const struct numbered_node *sorted, size_t count,
+                                                   CUgraphNode node);
 
 /* ---- capture.c ---- */
 

@@ -210,6 +210,14 @@ static anygpu_status join_team(struct cuda_multicast *object, const struct cuda_
     return checked(member->last_entry, member->last_result);
 }
 
+/* An earlier try may have made the mapping before it failed. */
+static anygpu_status map_once(struct cuda_device *device, struct backing backing, bool for_peers,
+                              struct mapping **mapping, struct allocation *memory) {
+    if (!*mapping) TRY(anygpu__cuda_map(device, &backing, for_peers, mapping));
+    memory->base = to_pointer((*mapping)->address);
+    return ANYGPU_OK;
+}
+
 anygpu_status anygpu__cuda_multicast_map(void *multicast, struct allocation *replica,
                                          struct allocation *team) {
     struct cuda_multicast *object = multicast;
@@ -217,12 +225,8 @@ anygpu_status anygpu__cuda_multicast_map(void *multicast, struct allocation *rep
     struct member *member = &object->members[device->index];
     SETTING_UP(device);
     TRY(join_team(object, device));
-    if (!member->replica_mapping)
-        TRY(anygpu__cuda_map(device, &member->replica, true, &member->replica_mapping));
-    if (!member->team_mapping) TRY(anygpu__cuda_map(device, &object->backing, false, &member->team_mapping));
-    replica->base = to_pointer(member->replica_mapping->address);
-    team->base = to_pointer(member->team_mapping->address);
-    return ANYGPU_OK;
+    TRY(map_once(device, member->replica, true, &member->replica_mapping, replica));
+    return map_once(device, object->backing, false, &member->team_mapping, team);
 }
 
 static anygpu_status finish_work(struct cuda_device *device) {

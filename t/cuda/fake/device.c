@@ -13,8 +13,8 @@ CUresult cuInit(unsigned flags) {
     return fake_driver.init_result;
 }
 
-CUresult cuGetErrorName(CUresult result, const char **name) {
-    return fake_GetErrorName(result, name);
+CUresult cuGetErrorName(CUresult error, const char **pStr) {
+    return fake_GetErrorName(error, pStr);
 }
 
 /* Each entry is there at one version only, and for no newer one than the driver's. */

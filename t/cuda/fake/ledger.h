@@ -84,7 +84,7 @@ bool has_callbacks(void);
 CUresult run_callbacks(void);
 
 /* Checks that work may go to the stream. In a capture, *node is the node that it became, and else NULL. */
-CUresult take_work(CUstream stream, CUgraphNodeType type, struct thing **node);
+CUresult take_work(CUstream handle, CUgraphNodeType type, struct thing **node);
 
 void drop_user_object(struct thing *object);
 
