@@ -1,7 +1,7 @@
 /* What cannot be undone: a device fault, and a fork. */
 #include "t/conformance/support.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 ANYGPU_IMPORT(load_quad);
 ANYGPU_IMPORT(insist);
@@ -46,6 +46,10 @@ static void ends_in(anygpu_status fault, const char *finding_or_null) {
 }
 
 static void misaligned_address(void) {
+    if (strcasestr(gpu.spec, "checks=off")) {
+        tap_skip("on the mock, only the checker sees alignment");
+        return;
+    }
     LAUNCH(load_quad, 1, 1, (char *)zeros(64) + 4);
     ends_in(ANYGPU_ERROR_MISALIGNED_ADDRESS, "misaligned-access");
 }

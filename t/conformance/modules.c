@@ -136,6 +136,7 @@ static void finding_kernels(void) {
     must(anygpu_module_destroy(module));
     gives(anygpu_launch(gpu.stream, kernel, &one_thread, ANYGPU_ARGS(x, 1)), ANYGPU_ERROR_INVALID_HANDLE,
           "and ends with its module");
+    claim("handle-use-after-destroy");
 }
 
 CONFORMANCE(CASE(ptx), CASE(fat_binary), CASE(cubin), CASE(in_a_graph), CASE(foreign_images),

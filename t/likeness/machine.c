@@ -95,15 +95,14 @@ void callback_taken(struct machine *m) {
 /* ---- The runtime ---- */
 
 /* Refused calls are made on purpose. Any other finding is false, as the programs are race-free. */
-static int hear_of_finding(const anygpu_mock_finding *finding, void *machine) {
+static int hear_of_finding(const anygpu_mock_finding *finding, void *unused) {
+    (void)unused;
     static const char *const of_refusals[] = {
-        "double-free",       "free-interior",         "copy-overrun",     "sync-during-capture",
-        "arg-size-mismatch", "cooperative-too-large", "use-after-destroy"};
+        "double-free",         "free-unknown",      "free-interior",         "copy-overrun",
+        "sync-during-capture", "arg-size-mismatch", "cooperative-too-large", "use-after-destroy"};
     for (size_t i = 0; i < COUNT(of_refusals); i++)
         if (strstr(finding->name, of_refusals[i])) return 1;
-    ((struct machine *)machine)->finding = finding->name;
-    if (getenv("LIKENESS_FINDINGS")) fputs(finding->text, stderr);
-    return 1;
+    return 0;
 }
 
 static void must(const struct machine *m, anygpu_status status) {
@@ -112,7 +111,7 @@ static void must(const struct machine *m, anygpu_status status) {
 
 static void open_runtime(struct machine *m) {
     must(m, anygpu_open(m->spec, &m->runtime));
-    must(m, anygpu_mock_finding_set_handler(m->runtime, hear_of_finding, m));
+    must(m, anygpu_mock_finding_set_handler(m->runtime, hear_of_finding, NULL));
     must(m, anygpu_device_get(m->runtime, 0, &m->device));
     must(m, anygpu_device_get_properties(m->device, &m->properties));
     /* A driver is slow to get the first memory of a kind, and gives it back with the last. */
@@ -183,11 +182,22 @@ static void destroy_all(struct machine *m) {
     must(m, anygpu_free(m->runtime, m->s.hinted));
 }
 
+static void list_findings(struct machine *m) {
+    called(m, ANYGPU_OK, "findings");
+    struct answer *answer = &m->transcript.answers[m->transcript.count - 1];
+    for (const anygpu_mock_finding *finding;;) {
+        must(m, anygpu_mock_finding_claim(m->runtime, NULL, &finding));
+        if (!finding) break;
+        if (getenv("LIKENESS_FINDINGS")) fputs(finding->text, stderr);
+        answered(m, "%s ", finding->name);
+    }
+    if (!*answer->value) answered(m, "none");
+}
+
 const struct transcript *machine_run(struct machine *m, const struct program *program) {
     if (++m->runs % RUNS_PER_RUNTIME == 0) renew_runtime(m);
     memset(&m->s, 0, sizeof(m->s));
     m->transcript.count = 0;
-    m->finding = NULL;
     must(m, anygpu_stream_create(m->device, NULL, &m->s.streams[HELPER]));
     for (const struct step *step = program->steps; step < program->steps + program->count; step++) {
         m->random = step->seed;
@@ -197,7 +207,6 @@ const struct transcript *machine_run(struct machine *m, const struct program *pr
     }
     read_results(m);
     destroy_all(m);
-    called(m, ANYGPU_OK, "findings");
-    answered(m, "%s", m->finding ? m->finding : "none");
+    list_findings(m);
     return &m->transcript;
 }

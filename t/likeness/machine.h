@@ -87,7 +87,6 @@ struct machine {
     unsigned runs;
     struct note notes[JOURNALS][NOTES];
     atomic_long unreleased;
-    _Atomic(const char *) finding;
     struct transcript transcript;
     uint64_t random;
     _Alignas(4096) char host_memory[BUFFERS][MAX_BUFFER + 480]; /* to register: whole pages each */

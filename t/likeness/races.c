@@ -100,13 +100,25 @@ struct memory {
 
 static anygpu_event events[MAX_OPERATIONS];
 static anygpu_stream streams[STREAMS];
-static int findings;
 
-static int count_finding(const anygpu_mock_finding *finding, void *unused) {
+static int keep_quiet(const anygpu_mock_finding *finding, void *unused) {
+    (void)finding;
     (void)unused;
-    findings++;
-    return strncmp(finding->name, "cross-stream-", strlen("cross-stream-")) == 0 ||
-           strcmp(finding->name, "wrong-event") == 0;
+    return 0;
+}
+
+/* A finding of any other kind stays unclaimed, and fails the close. */
+static bool claim_races(void) {
+    static const char *const names[] = {"cross-stream-raw", "cross-stream-war", "cross-stream-waw",
+                                        "wrong-event"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT(names);) {
+        const anygpu_mock_finding *finding;
+        must(anygpu_mock_finding_claim(gpu.runtime, names[i], &finding));
+        found |= finding != NULL;
+        i += finding == NULL;
+    }
+    return found;
 }
 
 /* No two writes store one value, which would excuse them. */
@@ -136,18 +148,17 @@ static bool is_reported(const struct program *program, struct memory *memory) {
     for (int i = 0; i < MAX_OPERATIONS; i++)
         start.own[i] = value_of(i);
     must(anygpu_copy_blocking(gpu.stream, memory, &start, sizeof(start)));
-    findings = 0;
     for (int i = 0; i < program->count; i++)
         if (!program->operations[i].left_out) must(submit(&program->operations[i], i, memory));
     must(anygpu_device_sync(gpu.device));
-    return findings > 0;
+    return claim_races();
 }
 
 static void agrees_with_the_model(void) {
     if (!needs_mock("a GPU reports no races")) return;
     struct memory *memory = new_memory(ANYGPU_MEMORY_DEVICE, sizeof(*memory));
     int racing = 0, wrong = 0, earlier;
-    must(anygpu_mock_finding_set_handler(gpu.runtime, count_finding, NULL));
+    must(anygpu_mock_finding_set_handler(gpu.runtime, keep_quiet, NULL));
     for (int i = 0; i < STREAMS; i++)
         streams[i] = new_stream();
     for (int i = 0; i < MAX_OPERATIONS; i++)
