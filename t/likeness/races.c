@@ -9,7 +9,7 @@
 ANYGPU_IMPORT(mix_word);
 
 /* Cells are neighbouring words of one allocation. A set of operations is a word of bits. */
-enum { PROGRAMS = 100, STREAMS = 4, CELLS = 4, MAX_OPERATIONS = 64, NONE = -1 };
+enum { PROGRAMS = 300, STREAMS = 4, CELLS = 4, MAX_OPERATIONS = 64, NONE = -1 };
 
 enum kind { KERNEL, FILL, COPY_IN, COPY_OUT, RECORD, WAIT, STREAM_SYNC, EVENT_SYNC };
 
@@ -180,4 +180,5 @@ static void agrees_with_the_model(void) {
     is_int(wrong, 0, "those are reported, and no others");
 }
 
-CONFORMANCE(CASE(agrees_with_the_model))
+/* With the idle start, work may overlap in time, which can hide a race between two writes. */
+CONFORMANCE(CASE_WITH(agrees_with_the_model, 0, "idle=off"))
