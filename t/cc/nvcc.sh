@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What anygpu-cc has nvcc make.
+# shellcheck source=t/cc/common.sh
+source "${top_srcdir:?}/t/cc/common.sh"
+[[ ${have_nvcc:?} == yes ]] || tap_skip_all "no nvcc"
+
+ok "the export line is harmless under plain nvcc" "${ANYGPU_NVCC:?}" -I"$top_srcdir/include" -ptx probe.cu
+
+ok "the default architectures" "$tool" --cuda-only -c probe.cu
+ok "reach older GPUs" grep -qa 'machine code for sm_90 and PTX for compute_75, compute_90' probe.o
+link_probe probe.o
+fails "the mock wants a stand-in for a CUDA-only kernel" "stand-in" run ./probe
+
+cat >newer.cu <<'END'
+__global__ void probe(int *out, int add) {
+    int lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    out[lane] = __reduce_add_sync(15, lane) + lane + add;
+}
+ANYGPU_EXPORT(probe);
+END
+ok "inline PTX compiles for CUDA only" "$tool" --cuda-only -c newer.cu
+ok "an architecture that is too old for the file is left out" grep -qa 'PTX for compute_80, compute_90' newer.o
+link_probe newer.o
+if ANYGPU_BACKEND=cuda tap_run run ./probe 1 || [[ ! $output =~ ^ANYGPU_ERROR_(NO_DRIVER|NO_DEVICE|STUB|BACKEND) ]]; then
+    ANYGPU_BACKEND=cuda prints "it runs on the GPU" "7 8 9 10;" run ./probe 1
+    "$tool" --cuda-only -Xnvcc -w -c probe.cu && link_probe probe.o
+    ANYGPU_BACKEND=cuda CUDA_FORCE_PTX_JIT=1 prints "the PTX runs too" "$right" run ./probe
+    compile probe.cu && link_probe probe.o
+    ANYGPU_BACKEND=cuda fails "an object built without nvcc says so" "nvcc" run ./probe
+else
+    tap_skip "no GPU"
+fi
+
+tap_done

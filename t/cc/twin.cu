@@ -1,0 +1,4 @@
+#define FILE_NUMBER 2
+#include "names.h"
+
+ANYGPU_EXPORT_AS(second, same<int>);
