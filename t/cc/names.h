@@ -2,9 +2,13 @@
 __device__ int counter = FILE_NUMBER * 1000;
 static __constant__ int offsets[2] = {FILE_NUMBER, FILE_NUMBER * 10};
 
-__device__ int helper() { return FILE_NUMBER; }
+__device__ int helper() {
+    return FILE_NUMBER;
+}
 
-template <class T> __noinline__ __device__ T scaled(T value) { return value * FILE_NUMBER; }
+template <class T> __noinline__ __device__ T scaled(T value) {
+    return value * FILE_NUMBER;
+}
 
 template <class T> __global__ void same(T *out) {
     __shared__ T fixed[2];

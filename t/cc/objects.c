@@ -82,7 +82,8 @@ static void shared_memory(void) {
     holds(out, ((int[]){0, 3, 2, 1}), 4 * sizeof(int), "a kernel and a function that it calls have arrays");
     is_int(properties_of(ANYGPU_KERNEL(tiled_32)).static_shared_bytes, 384, "both count");
     is_int(properties_of(ANYGPU_KERNEL(tiled_64)).static_shared_bytes, 512, "each instance has its own size");
-    is_int(properties_of(ANYGPU_KERNEL(aliases)).static_shared_bytes, 0, "other kernels' arrays do not count");
+    is_int(properties_of(ANYGPU_KERNEL(aliases)).static_shared_bytes, 0,
+           "other kernels' arrays do not count");
     holds(launch_pair(ANYGPU_KERNEL(aliases)), ((int[]){2, 1}), 2 * sizeof(int), "extern arrays are one");
 }
 
@@ -145,7 +146,8 @@ static void a_copy_for_each_device(void) {
     }
     for (int i = 0; i < 2; i++) {
         int own = 0;
-        must(anygpu_copy_blocking(streams[i], &own, address_on(devices[i], ANYGPU_VARIABLE(own)), sizeof own));
+        must(
+            anygpu_copy_blocking(streams[i], &own, address_on(devices[i], ANYGPU_VARIABLE(own)), sizeof own));
         is_int(own, 100 * (i + 1) + 3, "device %d keeps its value while the two take turns", i);
     }
 }
@@ -159,7 +161,10 @@ static void host_code(void) {
     ok(!host_code_sees_an_architecture(), "host code has no __CUDA_ARCH__");
 }
 
-#define BOTH_BUILDS(function) CASE(function), {#function "_fast", function, 0, "checks=off"}
+#define BOTH_BUILDS(function)                                                                                \
+    CASE(function), {                                                                                        \
+#function "_fast", function, 0, "checks=off"                                                         \
+    }
 
 CONFORMANCE(BOTH_BUILDS(names), BOTH_BUILDS(parameters), BOTH_BUILDS(shared_memory), CASE(notes),
             BOTH_BUILDS(variables), BOTH_BUILDS(a_copy_for_each_runtime), BOTH_BUILDS(host_code),
