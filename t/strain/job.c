@@ -23,7 +23,8 @@ static struct state {
     atomic_int calls, releases;
 } state;
 
-static const anygpu_launch_config blocks = {.grid = {.x = BLOCKS}, .block = {.x = BLOCK}, .shared_bytes = BYTES};
+static const anygpu_launch_config blocks = {
+    .grid = {.x = BLOCKS}, .block = {.x = BLOCK}, .shared_bytes = BYTES};
 static const int ascending[WORDS] = {0, 1, 2, 3, 4, 5, 6, 7}, reversed[WORDS] = {3, 2, 1, 0, 7, 6, 5, 4};
 
 static void expect(bool condition, const char *what, const char *detail) {
@@ -37,8 +38,8 @@ static anygpu_status judge(anygpu_status status) {
     if (status == ANYGPU_OK) return status;
     bool clean = status == ANYGPU_ERROR_OUT_OF_MEMORY || status == ANYGPU_ERROR_SYSTEM ||
                  status == ANYGPU_ERROR_LAUNCH_FAILED || status == ANYGPU_ERROR_CAPTURE_INVALIDATED;
-    expect(clean && strncmp(anygpu_error_detail(), "anygpu_", strlen("anygpu_")) == 0, anygpu_status_name(status),
-           anygpu_error_detail());
+    expect(clean && strncmp(anygpu_error_detail(), "anygpu_", strlen("anygpu_")) == 0,
+           anygpu_status_name(status), anygpu_error_detail());
     state.outcome.refusals++;
     return status;
 }
@@ -139,7 +140,8 @@ static anygpu_status graphs(void) {
     STEP(anygpu_graph_create(state.device, &child));
     STEP(anygpu_graph_add_fill(child, NULL, 0, values, 9, sizeof(int), 1, &fill));
     STEP(anygpu_graph_create(state.device, &graph));
-    STEP(anygpu_graph_add_kernel(graph, NULL, 0, ANYGPU_KERNEL(reverse), &blocks, ANYGPU_ARGS(values), &kernel));
+    STEP(anygpu_graph_add_kernel(graph, NULL, 0, ANYGPU_KERNEL(reverse), &blocks, ANYGPU_ARGS(values),
+                                 &kernel));
     STEP(anygpu_graph_add_empty(graph, NULL, 0, &empty));
     STEP(anygpu_graph_add_edge(graph, empty, kernel));
     STEP(held(anygpu_graph_add_host(graph, &kernel, 1, &counting, &host)));

@@ -15,8 +15,8 @@ extern const struct job jobs[];
 extern const size_t job_count;
 
 struct outcome {
-    int refusals;  /* calls that failed cleanly for want of a resource */
-    bool finished; /* and gave the right results */
+    int refusals;   /* calls that failed cleanly for want of a resource */
+    bool finished;  /* and gave the right results */
     char flaw[512]; /* the first thing that went wrong in any other way, or "" */
 };
 

@@ -55,8 +55,8 @@ static void address_space(void) {
     if (!limits_are_ours()) return;
     int refusals = 0;
     for (size_t i = 0; i < job_count; i++)
-        refusals += raise_until_it_fits(&jobs[i], RLIMIT_AS, (rlim_t)take_census().address_kib << 10, 64 << 10,
-                                        (rlim_t)4 << 30);
+        refusals += raise_until_it_fits(&jobs[i], RLIMIT_AS, (rlim_t)take_census().address_kib << 10,
+                                        64 << 10, (rlim_t)4 << 30);
     ok(refusals > 0, "the limit was met");
 }
 

@@ -201,7 +201,8 @@ static void too_many_runtimes(void) {
     anygpu_runtime runtimes[ANYGPU_MAX_RUNTIMES], extra;
     for (size_t i = 0; i < COUNT(runtimes); i++)
         must(anygpu_open(gpu.spec, &runtimes[i]));
-    refuses(anygpu_open(gpu.spec, &extra), ANYGPU_ERROR_OUT_OF_MEMORY, "256", "one past the limit is refused");
+    refuses(anygpu_open(gpu.spec, &extra), ANYGPU_ERROR_OUT_OF_MEMORY, "256",
+            "one past the limit is refused");
     for (size_t i = 0; i < COUNT(runtimes); i++)
         must(anygpu_close(runtimes[i]));
     is_int(open_use_and_close(), 1, "until others are closed");

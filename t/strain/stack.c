@@ -44,6 +44,8 @@ static void past_the_guard(void) {
 }
 
 #define BOTH_BUILDS(function)                                                                                \
-    CASE_WITH(function, CASE_FAULTS, NULL), {#function "_fast", function, CASE_FAULTS, "checks=off"}
+    CASE_WITH(function, CASE_FAULTS, NULL), {                                                                \
+#function "_fast", function, CASE_FAULTS, "checks=off"                                               \
+    }
 
 CONFORMANCE(BOTH_BUILDS(before_a_barrier), BOTH_BUILDS(after_a_barrier), BOTH_BUILDS(past_the_guard))

@@ -186,7 +186,8 @@ static void shared_memory(void) {
 /* ---- Graphs ---- */
 
 static anygpu_status add_bump(anygpu_graph graph, anygpu_node *out) {
-    return anygpu_graph_add_kernel(graph, NULL, 0, ANYGPU_KERNEL(bump), &single, ANYGPU_ARGS(common.counter), out);
+    return anygpu_graph_add_kernel(graph, NULL, 0, ANYGPU_KERNEL(bump), &single, ANYGPU_ARGS(common.counter),
+                                   out);
 }
 
 static uint64_t new_graph(void) {
