@@ -26,6 +26,11 @@ done
 prints "a C project's flags" "114 127 140 101" compile_and_run -std=c11 -O1 -Wall -Wextra -Wpedantic -Wshadow \
     -Wstrict-prototypes -Wmissing-prototypes -Werror -flto -pthread -pipe -fPIE -D STEP=12 -lm
 
+printf '%s\r\n' '-std c++17 --compiler-options -Wall,-O1 --ptxas-options=-v -Werror all-warnings -t 4' \
+    '-gencode arch=compute_80,code=sm_80 -D"STEP=(__CUDA_ARCH__ / 80 + 2)" -Wp,-MMD,listed.d' >options
+prints "a CUDA project's flags, from a file" "114 127 140 101" compile_and_run @options
+ok "-Wp,-MMD" grep -q '^probe.o:' listed.d
+
 if [[ -z $TEST_WRAPPER ]] && have clang++; then
     prints "clang -O0" "$right" compile_and_run --cxx=clang++ -O0 -g
     prints "clang -O2" "$right" compile_and_run --cxx=clang++ -O2 -std=c++20 -Wall -Werror

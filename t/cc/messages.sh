@@ -21,6 +21,10 @@ fails "the source as the output" "is the source file" compile probe.cu -o ./prob
 fails "a missing compiler" "'absent++'" compile --cxx=absent++ probe.cu
 fails "a missing nvcc" "'/absent/nvcc'" "$tool" --nvcc=/absent/nvcc -c probe.cu
 fails "a bad architecture" "'hopper' is not a compute capability" compile --gpu-arch=hopper probe.cu
+echo @loop >loop
+fails "a file of options that includes itself" "includes itself" compile @loop probe.cu
+echo '-D"STEP' >unquoted
+fails "or has an open quote" "cannot split 'unquoted'" compile @unquoted probe.cu
 fails "nothing to build" "nothing to build" compile --cuda-only probe.cu
 fails "an option that the compiler lacks" "no-such-option" compile -fno-such-option probe.cu
 
@@ -30,6 +34,10 @@ void host() { kernel<<<1, 1>>>(); }
 END
 refuses "inline PTX" "--cuda-only" <<'END'
 __global__ void kernel(unsigned *out) { asm volatile("mov.u32 %0, %%laneid;" : "=r"(*out)); }
+ANYGPU_EXPORT(kernel);
+END
+refuses "a template with no arguments" "ANYGPU_EXPORT_AS(name, kernel<float>)" <<'END'
+template <class T> __global__ void kernel(T *out) { *out = 1; }
 ANYGPU_EXPORT(kernel);
 END
 refuses "a texture" "--cuda-only" <<'END'

@@ -34,6 +34,11 @@ explain() {
     if failure_mentions "$log" '(^|[^[:alnum:]_./-])(__)?asm(__)?([^[:alnum:]_./-]|$)|Assembler messages'; then
         note "inline PTX cannot run on the mock." "${way_out[@]}"
     fi
+    if failure_mentions "$log" 'ANYGPU_EXPORT(_AS)?\(' &&
+        grep -Eq "unable to deduce|overloaded function type" "$log"; then
+        note "an export line must name one function." \
+            "For a template, write ANYGPU_EXPORT_AS(name, kernel<float>); for an overload, add a cast."
+    fi
     if grep -Eq 'error.*\<cuda(Malloc|Mem|Free|Stream|Event|Device|Get|Set|Error|Success|Launch)' "$log"; then
         note "CUDA's runtime API is not available here." \
             "Move that host code to a file of its own, or use the calls of <anygpu.h>."

@@ -26,8 +26,10 @@ compile_only=false
 # The options that have a value. It may be the next word, and for some follows directly or after an `=`.
 joined_value='-[oxIDUBLl]|-M[FTQ]|-isystem|-iquote'
 either_value='--cxx|--nvcc|--gpu-arch|--sysroot|-X[a-z]+|-arch|--gpu-architecture|-gencode|--generate-code'
-either_value+='|-ccbin|-maxrregcount|-diag-suppress'
+either_value+='|-ccbin|--?maxrregcount|--?diag-suppress|--(ptxas|compiler)-options|--compiler-bindir|--?std'
+either_value+='|-t|--threads|--?default-stream|--?cudart|--Werror'
 separate_value="$joined_value|-include|-imacros|-idirafter|-isysroot|-target|--param|-mllvm"
+nvcc_warnings='all-warnings|cross-execution-space-call|reorder|deprecated-declarations|missing-launch-bounds'
 
 usage() {
     cat <<'END'
@@ -43,6 +45,7 @@ Link it with any C compiler and `pkg-config --libs anygpu`.
   --gpu-arch=LIST     compute capabilities, such as 80,90 (default: machine code
                       for 90, and PTX for every GPU from 75 that the file allows)
   -Xnvcc OPTION       pass OPTION to nvcc
+  @FILE               read more options from FILE
   --save-temps        keep the intermediate files, and say where
   -v, --verbose       print each command
   --help, --version
@@ -91,7 +94,8 @@ option_with_value() {
     local words
     case $1 in
     -o) output=$2 ;;
-    -x) ;;
+    -x | -t | --threads | *-default-stream | *-cudart) ;;
+    -std | --std) set_standard "$2" ;;
     -MF) dependency_file=$2 ;;
     -MT) dependency_targets+=${dependency_targets:+ }$2 ;;
     -MQ) dependency_targets+=${dependency_targets:+ }$(quote_for_make "$2") ;;
@@ -100,8 +104,9 @@ option_with_value() {
     --gpu-arch | -arch | --gpu-architecture) add_architectures "$2" ;;
     -gencode | --generate-code) add_architectures "$(sed -E 's/.*arch=([^,]*).*/\1/' <<<"$2")" ;;
     -Xnvcc) nvcc_flags+=("$2") ;;
-    -Xptxas | -Xcudafe | -Xfatbin | -ccbin | -maxrregcount | -diag-suppress) nvcc_flags+=("$1" "$2") ;;
-    -Xcompiler)
+    -Xptxas | --ptxas-options | -Xcudafe | -Xfatbin | -ccbin | --compiler-bindir) nvcc_flags+=("$1" "$2") ;;
+    *-maxrregcount | *-diag-suppress | --Werror) nvcc_flags+=("$1" "$2") ;;
+    -Xcompiler | --compiler-options)
         IFS=', ' read -ra words <<<"$2"
         parse_words "${words[@]}"
         ;;
@@ -131,12 +136,14 @@ option_alone() {
     -S) fail "-S is not supported: an object joins several compilations (see --save-temps)" ;;
     -MD | -MMD) with_dependencies=true dependency_mode=$1 ;;
     -MP) phony_targets=true ;;
-    -std=* | --std=*) set_standard "${1#*=}" ;;
+    -Wp,-MD,* | -Wp,-MMD,*) parse_words "$(cut -d, -f2 <<<"$1")" -MF "${1#-Wp,*,}" ;;
+    @*) parse_response_file "${1#@}" ;;
     -g | -g[1-3] | -ggdb* | -gdwarf*) cpu_flags+=("$1") nvcc_flags+=(-lineinfo) ;;
     -w) cpu_flags+=("$1") nvcc_flags+=("$1") ;;
     --use_fast_math | -use_fast_math | -lineinfo | -G | --expt-* | --extended-lambda) nvcc_flags+=("$1") ;;
-    -fmad=* | --fmad=* | -ftz=* | --ftz=* | -prec-*=* | --prec-*=* | --maxrregcount=*) nvcc_flags+=("$1") ;;
-    -rdc=false) ;;
+    -fmad=* | --fmad=* | -ftz=* | --ftz=* | -prec-*=* | --prec-*=*) nvcc_flags+=("$1") ;;
+    --generate-line-info | --device-debug | -Wno-deprecated-gpu-targets) nvcc_flags+=("$1") ;;
+    -rdc=false | *-forward-unknown-to-host-compiler) ;;
     -rdc* | -dc | -dlink) fail "'$1' is not supported: device code cannot call into another file" ;;
     # Warnings for C alone, which come with shared CFLAGS and which g++ refuses under -Werror.
     -W*-prototypes | -W*old-style-de* | -W*implicit* | -W*nested-externs | -W*pointer-sign | -W*c++-compat) ;;
@@ -151,6 +158,16 @@ option_alone() {
     *.o | *.a | *.so) fail "'$1' is for the linker: anygpu-cc only compiles" ;;
     *) sources+=("$1") ;;
     esac
+}
+
+# Words are quoted as for xargs.
+parse_response_file() {
+    local words
+    [[ -f $1 && -r $1 ]] || fail "cannot read the file of options '$1'"
+    ((${#FUNCNAME[@]} < 50)) || fail "the file of options '$1' includes itself"
+    mapfile -d '' words < <(sed '1s/^\xef\xbb\xbf//; s/\r/\n/g' <"$1" | xargs -r printf '%s\0')
+    wait $! || fail "cannot split '$1' into options"
+    parse_words "${words[@]}"
 }
 
 check_options() {
@@ -168,6 +185,8 @@ parse_words() {
     while (($# > 0)); do
         word=$1
         shift
+        # nvcc's -Werror has a value, and gcc's has none.
+        if [[ $word == -Werror && ${1:-} =~ ^($nvcc_warnings)(,|$) ]]; then word=--Werror; fi
         if [[ $word =~ ^($separate_value|$either_value)$ ]]; then
             (($# > 0)) || fail "'$word' needs a value"
             option_with_value "$word" "$1"
