@@ -91,17 +91,14 @@ compile_hooks() {
 
 # link_build BUILD: gives the build its layout, and drops what no kernel needs.
 link_build() {
-    local build=$1 prefix=$work/$1 name
+    local build=$1 prefix=$work/$1 merge
     local objects=("$prefix.o")
     "$objcopy" --strip-debug "$prefix.o" "$prefix.plain.o"
     LC_ALL=C readelf --wide --sections --symbols --relocs "$prefix.plain.o" >"$prefix.elf"
     BUILD=$build PREFIX=$prefix PAGE_SIZE=$page_size SOURCE=$source \
         run_awk elf.awk -f "$parts/kernels.awk" -f "$parts/layout.awk" "$prefix.elf" >"$prefix.facts"
     run "$objcopy" "@$prefix.edits" "$prefix.o"
-    # objcopy refuses to give two symbols one name in a single run.
-    while read -r name; do
-        run "$objcopy" --redefine-sym "$name=anygpu__dynamic_shared_v1" "$prefix.o"
-    done <"$prefix.dynamic"
+    while read -r merge; do run "$objcopy" --redefine-sym "$merge" "$prefix.o"; done <"$prefix.merges"
     if [[ $build == checked ]]; then
         compile_hooks
         objects+=("$work/hooks.o")

@@ -1,7 +1,7 @@
 # Follows kernels.awk. Places one CPU build's data as <anygpu/kernel/abi.h> promises, by writing:
 #
 #   PREFIX.edits     options for objcopy
-#   PREFIX.dynamic   the `extern __shared__` arrays
+#   PREFIX.merges    FROM=TO for symbols that take a name which another has taken
 #   PREFIX.hooks     the hooks that the checked build calls
 #   PREFIX.link      options for ld, and PREFIX.script
 #   PREFIX.tidy      options for objcopy, after ld
@@ -16,31 +16,37 @@
 
 BEGIN {
     script = ENVIRON["PREFIX"] ".script"
+    merges = ENVIRON["PREFIX"] ".merges"
     tidy = ENVIRON["PREFIX"] ".tidy"
     page = ENVIRON["PAGE_SIZE"] + 0
     gap = 256 # ANYGPU_SHARED_GAP
     own = "anygpu__" build "_"
 }
 
-function rename(from, to) { print "--redefine-sym " from "=" to >edits }
+# objcopy refuses to give two symbols one name in a single run.
+function rename(from, to) {
+    if (to in renamed) print from "=" to >merges
+    else print "--redefine-sym " from "=" to >edits
+    renamed[to] = 1
+}
 
-function bind_undefined(    arrays, hooks, symbol, name) {
-    printf "" >(arrays = ENVIRON["PREFIX"] ".dynamic")
+function bind_undefined(    hooks, symbol, name) {
+    printf "" >merges
     printf "" >(hooks = ENVIRON["PREFIX"] ".hooks")
     printf "" >tidy
     for (symbol = 1; symbol <= symbol_count; symbol++) {
         if (symbol_section[symbol] != "UND") continue
         name = symbol_name[symbol]
         if (is_dynamic_shared(symbol)) {
-            print name >arrays
+            rename(name, "anygpu__dynamic_shared_v1")
             print "dynamic", build
         } else if (build == "host" ? is_shared_initialiser(symbol) : is_cxx_runtime(name)) {
             rename(name, "anygpu__cxx_" name)
             print "runtime", build, protect(name)
         } else if (build == "checked" && name ~ /^(__tsan_|anygpu__hook_|mem(cpy|move|set)$)/) {
             sub(/^(__tsan_|anygpu__hook_)?/, "anygpu__hook_", name)
+            if (!(name in renamed)) print "NEED(" name ")" >hooks
             rename(symbol_name[symbol], name)
-            print "NEED(" name ")" >hooks
         } else {
             # Or the program would have to define what only dropped code asked for.
             print "--strip-unneeded-symbol " name >tidy
