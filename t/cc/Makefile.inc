@@ -1,4 +1,4 @@
-test_programs += t/cc/format.t t/cc/objects.t
+test_programs += t/cc/format.t t/cc/objects.t t/cc/released.t
 t_cc_format_t_SOURCES = t/cc/format.c
 t_cc_format_t_LDADD = t/libtap.la
 t_cc_objects_t_SOURCES = t/cc/objects.c t/cc/kernels.cu t/cc/twin.cu t/cc/templates.cu
@@ -6,3 +6,18 @@ t_cc_objects_t_LDADD = t/conformance/libharness.la $(LDADD)
 
 test_scripts += t/cc/debuggers.sh t/cc/flags.sh t/cc/messages.sh t/cc/nvcc.sh
 EXTRA_DIST += t/cc/common.sh t/cc/probe.c
+
+## What release 0.1.0 made of released/kernels.cu. Other processors have no record, and get today's object.
+released_object = $(or $(wildcard $(srcdir)/t/cc/released/0.1.0-$(host_cpu).elf),t/cc/released/kernels.$(OBJEXT))
+t_cc_released_t_SOURCES = t/cc/released/run.c
+t_cc_released_t_LDADD = $(released_object) t/conformance/libharness.la $(LDADD)
+t_cc_released_t_DEPENDENCIES = $(released_object) t/conformance/libharness.la libanygpu.la
+EXTRA_DIST += $(call find_sources,t/cc/released,-name '*.elf')
+CLEANFILES += t/cc/released/kernels.$(OBJEXT)
+
+## Run once for a release, with CXX and host_cpu set for each processor, and commit the result.
+record-object:
+	cd $(srcdir) && tools/anygpu-cc --cxx='$(CXX)' --nvcc='$(NVCC)' -O2 -g0 -ffile-prefix-map="$$PWD"=. \
+	    -c t/cc/released/kernels.cu -o t/cc/released/$(VERSION)-$(host_cpu).elf
+
+.PHONY: record-object

@@ -1,4 +1,4 @@
-/* The headers still describe the objects that earlier releases made. released.sh checks that they still run.
+/* The headers still describe the objects that earlier releases made. released/ checks that they still run.
  */
 #include "t/tap.h"
 
@@ -13,6 +13,6 @@
 #define VALUE(name, value) is_int(name, value, #name);
 
 int main(void) {
-#include "t/cc/format-0.1.h"
+#include "t/cc/released/format-0.1.h"
     return tap_done();
 }
