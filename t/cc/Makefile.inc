@@ -1,8 +1,6 @@
-test_programs += t/cc/format.t t/cc/objects.t t/cc/released.t
-t_cc_format_t_SOURCES = t/cc/format.c
-t_cc_format_t_LDADD = t/libtap.la
+test_programs += t/cc/objects.t t/cc/released.t
 t_cc_objects_t_SOURCES = t/cc/objects.c t/cc/kernels.cu t/cc/twin.cu t/cc/templates.cu
-t_cc_objects_t_LDADD = t/conformance/libharness.la $(LDADD)
+t_cc_objects_t_LDADD = $(conformance_libs)
 
 test_scripts += t/cc/debuggers.sh t/cc/flags.sh t/cc/messages.sh t/cc/nvcc.sh
 EXTRA_DIST += t/cc/common.sh t/cc/probe.c
@@ -10,8 +8,8 @@ EXTRA_DIST += t/cc/common.sh t/cc/probe.c
 ## What release 0.1.0 made of released/kernels.cu. Other processors have no record, and get today's object.
 released_object = $(or $(wildcard $(srcdir)/t/cc/released/0.1.0-$(host_cpu).elf),t/cc/released/kernels.$(OBJEXT))
 t_cc_released_t_SOURCES = t/cc/released/run.c
-t_cc_released_t_LDADD = $(released_object) t/conformance/libharness.la $(LDADD)
-t_cc_released_t_DEPENDENCIES = $(released_object) t/conformance/libharness.la libanygpu.la
+t_cc_released_t_LDADD = $(released_object) $(conformance_libs)
+t_cc_released_t_DEPENDENCIES = $(released_object) t/conformance/libconformance.a libanygpu.la
 EXTRA_DIST += $(call find_sources,t/cc/released,-name '*.elf')
 CLEANFILES += t/cc/released/kernels.$(OBJEXT)
 

@@ -2,7 +2,6 @@ test_programs += t/strain/exhaustion.t t/strain/limits.t t/strain/loading.t t/st
 	t/strain/stack.t t/strain/threads.t
 
 strain_sources = t/strain/census.c t/strain/kernels.cu
-strain_libraries = t/conformance/libharness.la $(LDADD)
 
 t_strain_exhaustion_t_SOURCES = t/strain/exhaustion.c t/strain/job.c t/strain/shortage.c $(strain_sources)
 t_strain_exhaustion_t_LDADD = t/libtap.la libinternal.la
@@ -10,13 +9,13 @@ t_strain_exhaustion_t_LDFLAGS = $(AM_LDFLAGS) \
 	$(shell sed -n 's/^WRAP(\([a-z_]*\),.*/-Wl,--wrap=\1/p' $(srcdir)/t/strain/shortage.c)
 
 t_strain_limits_t_SOURCES = t/strain/limits.c t/strain/job.c $(strain_sources)
-t_strain_limits_t_LDADD = $(strain_libraries)
+t_strain_limits_t_LDADD = $(conformance_libs)
 t_strain_process_t_SOURCES = t/strain/process.c $(strain_sources)
-t_strain_process_t_LDADD = $(strain_libraries)
+t_strain_process_t_LDADD = $(conformance_libs)
 t_strain_stack_t_SOURCES = t/strain/stack.c $(strain_sources)
-t_strain_stack_t_LDADD = $(strain_libraries)
+t_strain_stack_t_LDADD = $(conformance_libs)
 t_strain_threads_t_SOURCES = t/strain/threads.c $(strain_sources)
-t_strain_threads_t_LDADD = $(strain_libraries)
+t_strain_threads_t_LDADD = $(conformance_libs)
 
 t_strain_loading_t_SOURCES = t/strain/loading.c t/strain/census.c
 t_strain_loading_t_LDADD = t/libtap.la
