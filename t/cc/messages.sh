@@ -43,7 +43,12 @@ END
 refuses "a texture" "--cuda-only" <<'END'
 __global__ void kernel(cudaTextureObject_t texture, float *out) { *out = tex2D<float>(texture, 0, 0); }
 END
-refuses "a header of the Toolkit" "--cuda-only" <<<'#include <mma.h>'
+refuses "a header of the Toolkit" "--cuda-only" <<<'#include <cub/cub.cuh>'
+refuses "the runtime API" "<anygpu.h>" <<<'void host(int *x) { cudaFree(x); }'
+refuses "new in a kernel" "no device heap" <<'END'
+__global__ void kernel(int **out) { *out = new int[4]; }
+ANYGPU_EXPORT(kernel);
+END
 refuses "a managed variable" "ANYGPU_EXPORT_VARIABLE" <<<'__managed__ int x;'
 refuses "a function of another file" "elsewhere(int), which this file does not define" <<'END'
 __device__ int elsewhere(int);

@@ -98,7 +98,7 @@ function describe_module(    i, symbol) {
     if (any_dynamic) print "DYNAMIC_SHARED"
     for (i = 1; i <= runtime_count; i++) {
         symbol = unprotect(runtime[i])
-        print "STAND_IN(" symbol ", " (symbol ~ /^_Zn[wa]m(RK|$)/ ? "allocate" : symbol ~ /^_Zd[la]/ ? "release" : symbol ~ /atexit$/ ? "ignore" : "trap") ")"
+        print "STAND_IN(" symbol ", " (symbol ~ /atexit$/ ? "ignore" : "trap") ")"
     }
     for (i = 1; has_cpu && i <= 2; i++) describe_build(builds[i])
     if (architectures != "") print "IMAGE"

@@ -30,12 +30,6 @@ extern const unsigned char anygpu__image[];
 #pragma GCC visibility pop
 
 /* Stand-ins for the C++ library, which a C program does not link. A GPU has no exceptions either. */
-__attribute__((unused)) static void *allocate(size_t size) {
-    return __builtin_malloc(size);
-}
-__attribute__((unused)) static void release(void *pointer) {
-    __builtin_free(pointer);
-}
 __attribute__((unused)) static int ignore(void) {
     return 0;
 }

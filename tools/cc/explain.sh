@@ -39,8 +39,9 @@ explain() {
         note "an export line must name one function." \
             "For a template, write ANYGPU_EXPORT_AS(name, kernel<float>); for an overload, add a cast."
     fi
-    if grep -Eq 'error.*\<cuda(Malloc|Mem|Free|Stream|Event|Device|Get|Set|Error|Success|Launch)' "$log"; then
-        note "CUDA's runtime API is not available here." \
+    if grep -Eq 'error.*\<cu(da|blas)[A-Z].*(not (been )?declared|not name)|(undeclared|unknown type).*\<cu(da|blas)[A-Z]' \
+        "$log"; then
+        note "CUDA's runtime API and libraries are not available here." \
             "Move that host code to a file of its own, or use the calls of <anygpu.h>."
     fi
     if grep -Eq 'fatal error: .?(mma\.h|cu(blas|fft|rand|sparse|dnn)|(cub|thrust|cuda|cutlass|cute)/)' "$log"; then
