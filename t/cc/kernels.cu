@@ -72,6 +72,9 @@ template <class T> __global__ __launch_bounds__(96) __cluster_dims__(2, 3) void 
 }
 ANYGPU_EXPORT_AS(noted, noted<int>);
 
+__global__ void __launch_bounds__(128) empty() {}
+ANYGPU_EXPORT(empty);
+
 /* C++ that calls into a library which a C program does not link. */
 
 struct Shape {

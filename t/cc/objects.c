@@ -1,6 +1,8 @@
 /* What anygpu-cc makes of a file behaves alike on CUDA and in both CPU builds. */
 #include "t/conformance/harness.h"
 
+#include <string.h>
+
 ANYGPU_IMPORT(first);
 ANYGPU_IMPORT(second);
 ANYGPU_IMPORT(internal);
@@ -14,6 +16,7 @@ ANYGPU_IMPORT(tiled_32);
 ANYGPU_IMPORT(tiled_64);
 ANYGPU_IMPORT(aliases);
 ANYGPU_IMPORT(noted);
+ANYGPU_IMPORT(empty);
 ANYGPU_IMPORT(virtual_call);
 ANYGPU_IMPORT(accumulate);
 ANYGPU_IMPORT(count_launches);
@@ -72,6 +75,7 @@ static void parameters(void) {
     gives(launch_1d(gpu.stream, ANYGPU_KERNEL(mixed), 1, 1,
                     ANYGPU_ARGS((char)20, 300L, (bool)true, wide, (short)4000, 7, out)),
           ANYGPU_ERROR_INVALID_ARGUMENTS, "their classes are known");
+    if (!strstr(gpu.spec, "checks=off")) claim("arg-size-mismatch");
     LAUNCH(virtual_call, 1, 1, out, 1);
     is_int(read_int(out), 4, "virtual functions need no C++ library");
 }
@@ -92,6 +96,7 @@ static void notes(void) {
     is_int(properties_of(ANYGPU_KERNEL(tiled_32)).max_threads_per_block, 64, "a bound from a parameter");
     is_int(properties_of(ANYGPU_KERNEL(tiled_64)).max_threads_per_block, 128, "another instance's");
     is_int(properties_of(ANYGPU_KERNEL(internal)).max_threads_per_block, 1024, "no bound");
+    is_int(properties_of(ANYGPU_KERNEL(empty)).max_threads_per_block, 128, "a bound on an empty kernel");
     is_int(noted.max_threads_per_block, 96, "a fixed bound on a template");
     ok(noted.cluster.x == 2 && noted.cluster.y == 3 && noted.cluster.z == 1, "a compiled-in cluster");
 }

@@ -6,7 +6,7 @@ strain_sources = t/strain/census.c t/strain/kernels.cu
 t_strain_exhaustion_t_SOURCES = t/strain/exhaustion.c t/strain/job.c t/strain/shortage.c $(strain_sources)
 t_strain_exhaustion_t_LDADD = t/libtap.la libinternal.la
 t_strain_exhaustion_t_LDFLAGS = $(AM_LDFLAGS) \
-	$(shell sed -n 's/^WRAP(\([a-z_]*\),.*/-Wl,--wrap=\1/p' $(srcdir)/t/strain/shortage.c)
+	$(shell sed -n 's/^WRAP.\([a-z_]*\),.*/-Wl,--wrap=\1/p' $(srcdir)/t/strain/shortage.c)
 
 t_strain_limits_t_SOURCES = t/strain/limits.c t/strain/job.c $(strain_sources)
 t_strain_limits_t_LDADD = $(conformance_libs)
@@ -24,5 +24,6 @@ EXTRA_t_strain_loading_t_DEPENDENCIES = t/strain/plugin.la
 ## Without -rpath, Libtool would make no shared library of it.
 check_LTLIBRARIES += t/strain/plugin.la
 t_strain_plugin_la_SOURCES = t/strain/plugin.c
-t_strain_plugin_la_LIBADD = t/strain/kernels.$(OBJEXT) libanygpu.la -lm
-t_strain_plugin_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)/t/strain
+t_strain_plugin_la_LIBADD = libanygpu.la -lm
+EXTRA_t_strain_plugin_la_DEPENDENCIES = t/strain/kernels.$(OBJEXT)
+t_strain_plugin_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)/t/strain -Wl,t/strain/kernels.$(OBJEXT)

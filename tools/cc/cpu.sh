@@ -22,6 +22,8 @@ find_cpu_tools() {
     *__x86_64__*) page_size=4096 switch_flags=(-fcf-protection=none) ;;
     *__aarch64__*) switch_flags=(-mbranch-protection=none) ;;
     esac
+    # With gcc's other dialect, thread-local addresses are wrong after `ld -r`.
+    if [[ $family == gcc && $macros == *__x86_64__* ]]; then switch_flags+=(-mtls-dialect=gnu); fi
     ld=$(find_binutil ld.bfd)
     objcopy=$(find_binutil objcopy)
     cxxfilt=c++filt
@@ -35,9 +37,9 @@ set_cpu_flags() {
     # nvcc takes both, where C++17 does not.
     defaults+=(-Wno-register -Wno-narrowing)
     local always=(-fPIC -fno-lto -gno-split-dwarf -fdata-sections -Wno-unknown-pragmas)
-    # Kernels pun types freely, and a GPU has no errno.
+    # Kernels pun types freely, and a GPU has neither errno nor floating-point traps.
     device_defaults=(-D__CUDA_ARCH__="$(newest_architecture)0" -fno-strict-aliasing -fno-math-errno
-        -ffp-contract=off -fstack-clash-protection -ftls-model=local-dynamic)
+        -fno-trapping-math -ffp-contract=off -fstack-clash-protection -ftls-model=local-dynamic)
     device_flags=(-ffunction-sections -fvisibility=hidden -fno-threadsafe-statics -fno-sanitize=vptr
         "${switch_flags[@]}")
     checked_flags=(-DANYGPU_CHECKED_BUILD -w -U_FORTIFY_SOURCE -fno-sanitize=address,leak -fsanitize=thread
@@ -46,7 +48,11 @@ set_cpu_flags() {
         always+=(-fno-gnu-unique)
         device_flags+=(-fno-extern-tls-init -fno-section-anchors)
         checked_flags+=(--param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0
-            -fno-sanitize=pointer-compare,pointer-subtract -fno-ipa-icf -fno-tree-vectorize)
+            -fno-sanitize=pointer-compare,pointer-subtract -fno-tree-vectorize)
+        # Or the notes of equal or empty kernels are lost.
+        checked_flags+=(-fno-ipa-icf -fno-ipa-pure-const)
+        # Vectorises more guards, of the form `i > 0 && i < n`.
+        device_defaults+=(--param=logical-op-non-short-circuit=0)
     else
         always+=(-fno-addrsig -mno-global-merge -Wno-pass-failed -Wno-undefined-internal
             -Wno-unused-command-line-argument)

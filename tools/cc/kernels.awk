@@ -81,7 +81,7 @@ function examine_kernel(record,    number, key, name, sections, undefined, secti
     }
     for (symbol in undefined) {
         if (is_dynamic_shared(symbol)) dynamic = 1
-        else if (symbol_name[symbol] ~ /^__tsan_(unaligned_)?volatile_read/) polls = 1
+        else if (symbol_name[symbol] ~ /^(__tsan_(unaligned_)?volatile_read|anygpu__hook_active_lanes)/) polls = 1
         else if (symbol_name[symbol] ~ /^([mc]alloc|_Zn[wa]m(RK.*|St11align.*)?)$/)
             fail("a kernel uses " symbol_name[symbol] ", and the mock has no device heap: pass memory as an argument, or build with --cuda-only")
         else if (symbol_name[symbol] ~ /^_Z/ && symbol_name[symbol] !~ /^_ZTH/ && !is_cxx_runtime(symbol_name[symbol]))

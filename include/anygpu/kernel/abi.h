@@ -122,7 +122,7 @@ struct anygpu_abi_code {
 
 #define ANYGPU_KERNEL_USES_DYNAMIC_SHARED 1u
 #define ANYGPU_KERNEL_USES_VARIABLES 2u /* it can reach a variable in a window */
-#define ANYGPU_KERNEL_USES_VOLATILE 4u  /* it can reach a volatile load, and so may spin on one */
+#define ANYGPU_KERNEL_USES_VOLATILE 4u  /* it needs the checked build: it may spin on a volatile load */
 
 struct anygpu_kernel {
     uint32_t magic;
