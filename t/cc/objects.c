@@ -1,8 +1,6 @@
 /* What anygpu-cc makes of a file behaves alike on CUDA and in both CPU builds. */
 #include "t/conformance/harness.h"
 
-#include <string.h>
-
 ANYGPU_IMPORT(first);
 ANYGPU_IMPORT(second);
 ANYGPU_IMPORT(internal);
@@ -75,7 +73,7 @@ static void parameters(void) {
     gives(launch_1d(gpu.stream, ANYGPU_KERNEL(mixed), 1, 1,
                     ANYGPU_ARGS((char)20, 300L, (bool)true, wide, (short)4000, 7, out)),
           ANYGPU_ERROR_INVALID_ARGUMENTS, "their classes are known");
-    if (!strstr(gpu.spec, "checks=off")) claim("arg-size-mismatch");
+    claim("arg-size-mismatch");
     LAUNCH(virtual_call, 1, 1, out, 1);
     is_int(read_int(out), 4, "virtual functions need no C++ library");
 }

@@ -1,8 +1,6 @@
 /* An object that an earlier release made runs with this library. */
 #include "t/conformance/harness.h"
 
-#include <string.h>
-
 ANYGPU_IMPORT(plain);
 ANYGPU_IMPORT(sum);
 ANYGPU_IMPORT(swap_in_cluster);
@@ -20,7 +18,7 @@ static void arguments(void) {
     holds(y, ((int[]){10, 110, 11, 111}), 4 * sizeof(int), "indices, arguments and memcpy");
     gives(launch_1d(gpu.stream, ANYGPU_KERNEL(plain), 1, 1, ANYGPU_ARGS(x, (char)10, 100L)),
           ANYGPU_ERROR_INVALID_ARGUMENTS, "the signature is read");
-    if (!strstr(gpu.spec, "checks=off")) claim("arg-size-mismatch");
+    claim("arg-size-mismatch");
 }
 
 static void block(void) {
