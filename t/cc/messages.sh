@@ -44,7 +44,7 @@ refuses "a texture" "--cuda-only" <<'END'
 __global__ void kernel(cudaTextureObject_t texture, float *out) { *out = tex2D<float>(texture, 0, 0); }
 END
 refuses "a header of the Toolkit" "--cuda-only" <<<'#include <thrust/tuple.h>'
-refuses "the runtime API" "<anygpu.h>" <<<'void host(int *x) { cudaFree(x); }'
+refuses "the runtime API" "<anygpu.h>" <<<'void host(int *x) { cudaUnheardOf(x); }'
 refuses "new in a kernel" "no device heap" <<'END'
 __global__ void kernel(int **out) { *out = new int[4]; }
 ANYGPU_EXPORT(kernel);

@@ -164,10 +164,9 @@ static void host_code(void) {
     ok(!host_code_sees_an_architecture(), "host code has no __CUDA_ARCH__");
 }
 
-#define BOTH_BUILDS(function)                                                                                \
-    CASE(function), {                                                                                        \
-#function "_fast", function, 0, "checks=off"                                                         \
-    }
+/* clang-format off */
+#define BOTH_BUILDS(function) CASE(function), {#function "_fast", function, 0, "checks=off"}
+/* clang-format on */
 
 CONFORMANCE(BOTH_BUILDS(names), BOTH_BUILDS(parameters), BOTH_BUILDS(shared_memory), CASE(notes),
             BOTH_BUILDS(variables), BOTH_BUILDS(a_copy_for_each_runtime), BOTH_BUILDS(host_code),

@@ -264,7 +264,7 @@ static void give_back(anygpu_status status) {
 
 static void end(void) {
     give_back(anygpu_stream_destroy(state.stream)); /* which abandons a capture */
-    give_back(anygpu_device_sync(state.device));    /* memory from a pool is freed with no wait */
+    anygpu_device_sync(state.device);               /* memory from a pool is freed with no wait */
     for (int i = 0; i < MAX_MEMORY; i++)
         give_back(anygpu_free(state.runtime, state.memory[i]));
     give_back(anygpu_close(state.runtime));

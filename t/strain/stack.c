@@ -43,9 +43,9 @@ static void past_the_guard(void) {
     expect_overflow();
 }
 
-#define BOTH_BUILDS(function)                                                                                \
-    CASE_WITH(function, CASE_FAULTS, NULL), {                                                                \
-#function "_fast", function, CASE_FAULTS, "checks=off"                                               \
-    }
+/* clang-format off */
+#define BOTH_BUILDS(function) \
+    CASE_WITH(function, CASE_FAULTS, "stack=64K"), {#function "_fast", function, CASE_FAULTS, "checks=off,stack=64K"}
+/* clang-format on */
 
 CONFORMANCE(BOTH_BUILDS(before_a_barrier), BOTH_BUILDS(after_a_barrier), BOTH_BUILDS(past_the_guard))

@@ -18,10 +18,10 @@
 /* Empty, because the standard library writes __attribute__((__noinline__)), which must stay valid. */
 #define __noinline__
 
-#define __managed__                                                                                          \
-    _Pragma(                                                                                                 \
-        "GCC error \"__managed__ variables are not supported: use __device__ with ANYGPU_EXPORT_VARIABLE, "  \
-        "pass managed memory as an argument, or build with anygpu-cc --cuda-only\"")
+/* clang-format off */
+#define __managed__ _Pragma("GCC error \"__managed__ variables are not supported: use __device__ with \
+ANYGPU_EXPORT_VARIABLE, pass managed memory as an argument, or build with anygpu-cc --cuda-only\"")
+/* clang-format on */
 
 /* An OS thread runs one block at a time. anygpu-cc binds each `extern __shared__` array to one buffer. */
 #ifdef ANYGPU_HOST_BUILD
