@@ -96,7 +96,7 @@ def declare_parameter(api: Api, parameter: Variable, following: str, wrapped: bo
         text = (
             "character(*), intent(in)" if parameter.stars == 1 else "character(:), allocatable, intent(out)"
         )
-        return f"{text} :: {name}"
+        return f"{text}{optional} :: {name}"
     if parameter.stars == 2:
         return f"type(c_ptr), intent(out) :: {name}"
     if parameter.stars == 0 or not target:
@@ -126,11 +126,18 @@ def procedure(api: Api, function: Function, name: str, suffix: str, body: list[s
 
 
 def wrapper_body(function: Function) -> list[str]:
-    declarations, arguments, afterwards = [], [], []
+    declarations, before, arguments, afterwards = [], [], [], []
     for parameter in function.parameters:
         name = parameter.name
         if not is_text(parameter):
             arguments.append(name)
+        elif name.endswith("or_null"):
+            # Left unallocated, it counts as absent.
+            declarations.append(f"character(kind=c_char), allocatable :: c_{name}(:)")
+            before.append(
+                f"if (present({name})) c_{name} = transfer(trim({name}) // c_null_char, [c_null_char])"
+            )
+            arguments.append(f"c_{name}")
         elif parameter.stars == 1:
             arguments.append(f"trim({name}) // c_null_char")
         else:
@@ -139,7 +146,7 @@ def wrapper_body(function: Function) -> list[str]:
             afterwards.append(f"{name} = anygpu_string(c_{name})")
     call = f"c_{function.name}({', '.join(arguments)})"
     value = f"anygpu_string({call})" if is_text(function.result) else call
-    return [*declarations, f"{function.name} = {value}", *afterwards]
+    return [*declarations, *before, f"{function.name} = {value}", *afterwards]
 
 
 def types(api: Api) -> Iterator[str]:

@@ -84,7 +84,26 @@ contains
                      ANYGPU_ERROR_INVALID_ARGUMENTS, "scale", "single precision for a double")
         call refused(anygpu_launch(stream, scale_kernel(), once, [anygpu_pass(2), anygpu_pass(3d0), anygpu_pass(x(3))]), &
                      ANYGPU_ERROR_INVALID_ARGUMENTS, "scale", "an element for a pointer")
+        if (backend == "mock") call claim_mismatches(runtime)
         call anygpu_check(anygpu_deallocate(runtime, x))
+    end subroutine
+
+    subroutine claim_mismatches(runtime)
+        type(anygpu_runtime), intent(in) :: runtime
+        type(c_ptr) :: address
+        type(anygpu_mock_finding), pointer :: finding
+        integer(c_int64_t) :: times
+        times = 0
+        call anygpu_check(anygpu_mock_finding_claim(runtime, "leak", address))
+        call ok(.not. c_associated(address), "a claim by name passes over other findings")
+        do
+            call anygpu_check(anygpu_mock_finding_claim(runtime, out=address))
+            if (.not. c_associated(address)) exit
+            call c_f_pointer(address, finding)
+            call ok(anygpu_string(finding%name) == "arg-size-mismatch", "a finding has its name")
+            times = times + finding%count
+        end do
+        call ok(times == 2, "both wrong arguments are findings")
     end subroutine
 
     subroutine test_graph(runtime, device, stream)
