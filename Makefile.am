@@ -61,7 +61,7 @@ remove-la-file:
 uninstall-hook:
 	rm -f "$(DESTDIR)$(libdir)"/libanygpu.a "$(DESTDIR)$(libdir)"/libanygpu.so*
 	$(AM_V_at)for header in $(public_headers); do rm -f "$(DESTDIR)$(includedir)/$$header"; done
-	for dir in "$(pkgincludedir)" "$(pkgdatadir)" "$(pkglibdir)" "$(cmakedir)"; do \
+	for dir in "$(pkgincludedir)" "$(pkgdatadir)" "$(pkglibdir)" "$(cmakedir)" "$(docdir)"; do \
 	    test ! -d "$(DESTDIR)$$dir" || find "$(DESTDIR)$$dir" -type d -empty -delete; \
 	done
 
@@ -121,6 +121,7 @@ include t/strain/Makefile.inc
 include t/fuzz/Makefile.inc
 include t/fortran/Makefile.inc
 include t/install/Makefile.inc
+include t/abi/Makefile.inc
 include examples/Makefile.inc
 include examples/cublas/Makefile.inc
 include examples/find-a-race/Makefile.inc
