@@ -38,6 +38,7 @@ AG_CHECK_OPENCL
 LT_INIT([pic-only])
 
 # Installed files find each other by relative paths, so an installed tree can be moved.
+AG_RELATIVE_PATH([bindir], [libdir])
 AG_RELATIVE_PATH([libdir], [prefix])
 AG_RELATIVE_PATH([prefix], [bindir])
 AG_RELATIVE_PATH([prefix], [datadir])

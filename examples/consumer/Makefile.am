@@ -6,7 +6,7 @@ libscale_la_LIBADD = $(ANYGPU_LIBS)
 
 bin_PROGRAMS = app
 app_SOURCES = main.c
-app_LDADD = libscale.la
+app_LDADD = libscale.la $(ANYGPU_LIBS)
 
 @ANYGPU_RULES@
 .cu.o:

@@ -3,7 +3,7 @@
 . "$top_srcdir/t/tap.sh"
 : "${prefix:?run this test through make installcheck}"
 stage=$DESTDIR
-unset DESTDIR MAKEFLAGS MFLAGS LD_LIBRARY_PATH
+unset ANYGPU_CC DESTDIR MAKEFLAGS MFLAGS LD_LIBRARY_PATH
 cd "$scratch" || exit
 
 # use_copy ROOT: points every build system at the copy whose prefix is ROOT.

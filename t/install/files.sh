@@ -11,8 +11,10 @@ stray_symbols() {
     nm --dynamic --defined-only "$lib/libanygpu.so" | grep -Ev ' (anygpu_[a-z][a-z0-9_]*@@)?ANYGPU_[0-9.]+$'
 }
 
+# NVTX's header defines weak symbols, which are meant to merge with a program's own copy.
 stray_static_symbols() {
-    nm --extern-only --defined-only "$lib/libanygpu.a" | awk 'NF == 3 && $3 !~ /^anygpu_/'
+    nm --extern-only --defined-only "$lib/libanygpu.a" | awk 'NF == 3 && $3 !~ /^anygpu_/ &&
+        !($2 ~ /[VW]/ && tolower($3) ~ /nvtx/)'
 }
 
 vendor_libraries() {

@@ -19,6 +19,7 @@ PKG_CHECK_MODULES([ANYGPU], [anygpu >= m4_default([$1], [0.1])],
     [PKG_CHECK_VAR([ANYGPU_CC], [anygpu], [anygpu_cc])
      $2], [$3])
 
+m4_pattern_allow([^AM_(V_GEN|V_lt|CPPFLAGS|KERNELFLAGS)$])
 ANYGPU_RULES='
 anygpu_command = $(ANYGPU_CC) $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) \
 	$(AM_KERNELFLAGS) $(KERNELFLAGS) -MD -MP -MT $[]@ -MF $[]@.d -c $< -o $[]@
