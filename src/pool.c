@@ -52,6 +52,13 @@ anygpu_status anygpu_pool_destroy(anygpu_pool pool) {
     return anygpu__destroy(pool.bits, KIND_pool);
 }
 
+/* Queuing a free may need the host memory that has just run out. */
+static void take_back(struct stream *stream, const struct allocation *memory) {
+    const struct backend *backend = backend_of(&stream->object);
+    if (backend->pool_free(stream->object.token, memory) != ANYGPU_OK)
+        backend->free(stream->object.runtime->object.token, memory);
+}
+
 anygpu_status anygpu_pool_alloc(anygpu_stream stream, anygpu_pool pool, size_t size, void **out) {
     CLEAR(out);
     ENTER();
@@ -68,7 +75,7 @@ anygpu_status anygpu_pool_alloc(anygpu_stream stream, anygpu_pool pool, size_t s
     if (status == ANYGPU_OK)
         *out = memory.base;
     else
-        backend_of(&it->object)->pool_free(it->object.token, &memory);
+        take_back(it, &memory);
     return status;
 }
 
