@@ -31,6 +31,8 @@ struct mock_multicast {
     struct mock *mock;
     int file;
     struct team_header *header; /* the whole file is mapped here */
+    struct block *contents;     /* of that mapping, through which kernels reach other runtimes' replicas */
+    char *replicas[ANYGPU_MAX_REPLICAS]; /* by seat; the checker knows our own by the program's address */
     uint32_t device_count;
     size_t size;
     struct member members[MOCK_MAX_DEVICES]; /* by device */
@@ -49,7 +51,7 @@ uint32_t anygpu__multicast_replicas(struct mock_device *device, const void *addr
         size_t offset = (uintptr_t)address - (uintptr_t)member->team->memory.base;
         if (member->team->device != device || offset > object->size - size) continue;
         for (; count < object->device_count; count++)
-            out[count] = (char *)object->header + replica_offset(object, count) + offset;
+            out[count] = object->replicas[count] + offset;
         break;
     }
     pthread_rwlock_unlock(&device->mock->team_lock);
@@ -80,23 +82,45 @@ anygpu_status anygpu__mock_multicast_granularity(void *self, const anygpu_multic
     return ANYGPU_OK;
 }
 
+static anygpu_status map_file(struct mock_multicast *object) {
+    size_t size = replica_offset(object, object->device_count);
+    char *base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, object->file, 0);
+    if (base == MAP_FAILED) return anygpu__fail_system(errno, "cannot map the multicast object");
+    object->header = (struct team_header *)base;
+    for (uint32_t seat = 0; seat < object->device_count; seat++)
+        object->replicas[seat] = base + replica_offset(object, seat);
+
+    struct allocation contents = {.base = base + MOCK_GRANULE,
+                                  .size = size - MOCK_GRANULE,
+                                  .kind = ANYGPU_MEMORY_DEVICE,
+                                  .origin = ORIGIN_REPLICA};
+    TRY(anygpu__block_create(object->mock, &contents, 0, &object->contents));
+    anygpu__block_publish(object->contents, "the replicas of other processes", &contents);
+    return ANYGPU_OK;
+}
+
+static void free_object(struct mock_multicast *object) {
+    if (object->contents) anygpu__block_drop(object->contents);
+    if (object->header) munmap(object->header, replica_offset(object, object->device_count));
+    close(object->file);
+    free(object);
+}
+
 /* Takes over `file`, on failure too. */
 static anygpu_status adopt(struct mock *mock, int file, const struct shared_header *header, void **out) {
     struct mock_multicast *object = malloc(sizeof *object);
-    if (object) {
-        *object = (struct mock_multicast){
-            .mock = mock, .file = file, .device_count = header->device_count, .size = header->size};
-        object->header = mmap(NULL, replica_offset(object, object->device_count), PROT_READ | PROT_WRITE,
-                              MAP_SHARED | MAP_NORESERVE, file, 0);
-        if (object->header != MAP_FAILED) {
-            *out = object;
-            return ANYGPU_OK;
-        }
+    if (!object) {
+        close(file);
+        return anygpu__no_memory();
     }
-    int error = object ? errno : ENOMEM;
-    free(object);
-    close(file);
-    return anygpu__fail_system(error, "cannot map the multicast object");
+    *object = (struct mock_multicast){
+        .mock = mock, .file = file, .device_count = header->device_count, .size = header->size};
+    anygpu_status status = map_file(object);
+    if (status == ANYGPU_OK)
+        *out = object;
+    else
+        free_object(object);
+    return status;
 }
 
 anygpu_status anygpu__mock_multicast_create(void *self, const anygpu_multicast_properties *properties,
@@ -213,11 +237,11 @@ anygpu_status anygpu__mock_multicast_map(void *multicast, struct allocation *rep
     }
     anygpu__block_publish(member->replica, NULL, replica);
     anygpu__block_publish(member->team, NULL, team);
-    anygpu__check_shared(member->replica->record);
 
     member->object = it;
     pthread_rwlock_wrlock(&mock->team_lock);
     list_append(&mock->team_views, &member->link);
+    it->replicas[member->seat] = replica->base;
     pthread_rwlock_unlock(&mock->team_lock);
     return ANYGPU_OK;
 }
@@ -237,8 +261,6 @@ anygpu_status anygpu__mock_multicast_destroy(void *multicast) {
         pthread_rwlock_unlock(&mock->team_lock);
         unmap_blocks(&it->members[i]);
     }
-    munmap(it->header, replica_offset(it, it->device_count));
-    close(it->file);
-    free(it);
+    free_object(it);
     return status;
 }

@@ -1,6 +1,5 @@
-# shellcheck shell=bash
+#!/usr/bin/env bash
 # The timeline that the option trace writes.
-# shellcheck source=t/tap.sh
 . "${top_srcdir:?}/t/tap.sh"
 
 command -v python3 >/dev/null || tap_skip_all "python3 reads the JSON"
