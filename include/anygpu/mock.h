@@ -101,7 +101,7 @@ typedef struct anygpu_mock_counters {
     uint64_t launches; /* of kernels and library calls */
     uint64_t graph_launches;
     uint64_t host_calls;
-    uint64_t syncs;             /* of a stream, event or device; a blocking copy makes one */
+    uint64_t syncs;             /* of a stream, event or device, those within a blocking copy too */
     uint64_t injected_failures; /* when a plan leaves this unchanged, a loop has walked every path */
     uint64_t reserved[12];
 } anygpu_mock_counters;

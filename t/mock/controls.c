@@ -29,7 +29,7 @@ static void work_counts_when_it_is_queued(void) {
     ok(now.copies == 2 && now.copied_bytes == 24, "copies and their bytes");
     ok(now.graph_launches == 3 && now.launches == 3 && now.fills == 3 && now.host_calls == 3,
        "a graph's nodes count at each launch");
-    is_int(now.syncs, 1, "a blocking copy is a sync");
+    is_int(now.syncs, 2, "a blocking copy from pageable memory syncs before and after");
     refuses(anygpu_mock_get_counters(runtime, NULL), ANYGPU_ERROR_INVALID_VALUE, "out");
     close_mock(ANYGPU_OK);
 }
@@ -102,7 +102,7 @@ static void library_calls_run_in_order(void) {
     anygpu_host_params params = {.fn = increment, .data = word, .release = count_release};
     anygpu_mock_range ranges[] = {{.pointer = word, .size = sizeof(int), .access = ANYGPU_MOCK_READ_WRITE},
                                   {.access = ANYGPU_MOCK_READ}};
-    must(RUN(stream, store, word, 10));
+    must(anygpu_fill(stream, word, 10, sizeof(int), 1));
     must(anygpu_mock_library_call(stream, "add", &params, ranges, 2));
     must(anygpu_capture_begin(stream));
     must(anygpu_mock_library_call(stream, "add", &params, ranges, 1));

@@ -84,7 +84,7 @@ static void graph_nodes_are_unordered(void) {
 
 static void queries_answer_what_the_program_can_know(const char *schedule) {
     open_mock("idle=off,schedule=%s", schedule);
-    int *words = new_memory(ANYGPU_MEMORY_DEVICE, 3 * sizeof(int));
+    int *words = new_memory(ANYGPU_MEMORY_MANAGED, 3 * sizeof(int));
     anygpu_stream first = new_stream(0), second = new_stream(0), unrelated = new_stream(0);
     anygpu_event event = new_event();
     must(RUN(unrelated, store, &words[0], 1));
