@@ -43,6 +43,7 @@ set_cpu_flags() {
     device_flags=(-ffunction-sections -fvisibility=hidden -fno-threadsafe-statics -fno-sanitize=vptr
         "${switch_flags[@]}")
     checked_flags=(-DANYGPU_CHECKED_BUILD -w -U_FORTIFY_SOURCE -fno-sanitize=address,leak -fsanitize=thread
+        -fsanitize=alignment -fsanitize-recover=alignment
         -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
     if [[ $family == gcc ]]; then
         always+=(-fno-gnu-unique)

@@ -43,8 +43,8 @@ function bind_undefined(    hooks, symbol, name) {
         } else if (build == "host" ? is_shared_initialiser(symbol) : is_cxx_runtime(name)) {
             rename(name, "anygpu__cxx_" name)
             print "runtime", build, protect(name)
-        } else if (build == "checked" && name ~ /^(__tsan_|anygpu__hook_|mem(cpy|move|set)$)/) {
-            sub(/^(__tsan_|anygpu__hook_)?/, "anygpu__hook_", name)
+        } else if (build == "checked" && name ~ /^(__tsan_|anygpu__hook_|(mem(cpy|move|set)|__ubsan_handle_type_mismatch_v1)$)/) {
+            sub(/^(__tsan_|__ubsan_handle_|anygpu__hook_)?/, "anygpu__hook_", name)
             if (!(name in renamed)) print "NEED(" name ")" >hooks
             rename(symbol_name[symbol], name)
         } else {

@@ -23,6 +23,7 @@ ANYGPU_HOOK_PART bool is_reported(const anygpu_hook_state &state, const volatile
            address - state.work->quiet_begin >= state.work->quiet_size;
 }
 
+/* The library takes the size for the alignment that the access needs. */
 template <bool Store> ANYGPU_HOOK_PART void plain_access(const void *address, size_t size, const void *code) {
     const anygpu_hook_state &state = anygpu__hook_state;
     if (!is_reported(state, address)) return;
@@ -52,6 +53,22 @@ ANYGPU_HOOK_PART void before_copy(void *to, const void *from, size_t size, const
     if (anygpu_work *work = hooked_work()) work->table->copy(work, to, from, size, code);
 }
 
+/* Compilers call the hooks of one size for types with less alignment too. */
+template <bool Store> ANYGPU_HOOK_PART void sized_access(const void *address, size_t size, const void *code) {
+    if (reinterpret_cast<uintptr_t>(address) % size == 0)
+        plain_access<Store>(address, size, code);
+    else
+        before_copy(Store ? const_cast<void *>(address) : nullptr, Store ? nullptr : address, size, code);
+}
+
+/* What -fsanitize=alignment tells of a check that failed. */
+struct failed_check {
+    const char *file;
+    uint32_t line, column;
+    const void *type;
+    unsigned char log_alignment;
+};
+
 template <class T>
 ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value, const void *code) {
     before_signal(address, sizeof(T), ANYGPU_SIGNAL_ATOMIC_UPDATE, code);
@@ -65,10 +82,10 @@ ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value
 
 #define ANYGPU_ACCESS_HOOKS(prefix, size)                                                                    \
     inline void ANYGPU_HOOK(prefix##read##size)(const void *address) {                                       \
-        anygpu::plain_access<false>(address, size, ANYGPU_HOOK_CALLER);                                      \
+        anygpu::sized_access<false>(address, size, ANYGPU_HOOK_CALLER);                                      \
     }                                                                                                        \
     inline void ANYGPU_HOOK(prefix##write##size)(const void *address) {                                      \
-        anygpu::plain_access<true>(address, size, ANYGPU_HOOK_CALLER);                                       \
+        anygpu::sized_access<true>(address, size, ANYGPU_HOOK_CALLER);                                       \
     }                                                                                                        \
     inline void ANYGPU_HOOK(prefix##volatile_read##size)(const void *address) {                              \
         anygpu::before_signal(address, size, ANYGPU_SIGNAL_VOLATILE_LOAD, ANYGPU_HOOK_CALLER);               \
@@ -77,10 +94,10 @@ ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value
         anygpu::before_signal(address, size, ANYGPU_SIGNAL_VOLATILE_STORE, ANYGPU_HOOK_CALLER);              \
     }
 
-#define ANYGPU_UPDATE_HOOK(bits, name, builtin)                                                              \
+#define ANYGPU_UPDATE_HOOK(bits, name, builtin, kind)                                                        \
     inline uint##bits##_t ANYGPU_HOOK(atomic##bits##_##name)(volatile uint##bits##_t * address,              \
                                                              uint##bits##_t value, int) {                    \
-        anygpu::before_signal(address, sizeof value, ANYGPU_SIGNAL_ATOMIC_UPDATE, ANYGPU_HOOK_CALLER);       \
+        anygpu::before_signal(address, sizeof value, ANYGPU_SIGNAL_ATOMIC_##kind, ANYGPU_HOOK_CALLER);       \
         uint##bits##_t old = builtin(address, value, __ATOMIC_SEQ_CST);                                      \
         anygpu::after_atomic(address, sizeof value, true);                                                   \
         return old;                                                                                          \
@@ -111,13 +128,13 @@ ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value
         anygpu::compare_exchange(address, &expected, value, ANYGPU_HOOK_CALLER);                             \
         return expected;                                                                                     \
     }                                                                                                        \
-    ANYGPU_UPDATE_HOOK(bits, exchange, __atomic_exchange_n)                                                  \
-    ANYGPU_UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add)                                                  \
-    ANYGPU_UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub)                                                  \
-    ANYGPU_UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and)                                                  \
-    ANYGPU_UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or)                                                    \
-    ANYGPU_UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor)                                                  \
-    ANYGPU_UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand)
+    ANYGPU_UPDATE_HOOK(bits, exchange, __atomic_exchange_n, EXCHANGE)                                        \
+    ANYGPU_UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add, UPDATE)                                          \
+    ANYGPU_UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub, UPDATE)                                          \
+    ANYGPU_UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and, UPDATE)                                          \
+    ANYGPU_UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or, UPDATE)                                            \
+    ANYGPU_UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor, UPDATE)                                          \
+    ANYGPU_UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand, UPDATE)
 
 extern "C" {
 
@@ -145,6 +162,14 @@ inline void ANYGPU_HOOK(read_range)(const void *address, size_t size) {
 
 inline void ANYGPU_HOOK(write_range)(void *address, size_t size) {
     anygpu::before_copy(address, nullptr, size, ANYGPU_HOOK_CALLER);
+}
+
+/* A compiler splits a vector's load, or makes it a memcpy, so only its type shows that it is misaligned. No
+ * instruction of a GPU needs more than 16 bytes. */
+inline void ANYGPU_HOOK(type_mismatch_v1)(const anygpu::failed_check *check, const void *address) {
+    size_t alignment = check->log_alignment < 4 ? size_t{1} << check->log_alignment : 16;
+    if (reinterpret_cast<uintptr_t>(address) % alignment)
+        anygpu::plain_access<false>(address, alignment, ANYGPU_HOOK_CALLER);
 }
 
 inline void ANYGPU_HOOK(vptr_read)(void **address) {

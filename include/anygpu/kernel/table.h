@@ -114,7 +114,8 @@ enum anygpu_signal {
     ANYGPU_SIGNAL_VOLATILE_STORE,
     ANYGPU_SIGNAL_ATOMIC_LOAD,
     ANYGPU_SIGNAL_ATOMIC_STORE,
-    ANYGPU_SIGNAL_ATOMIC_UPDATE
+    ANYGPU_SIGNAL_ATOMIC_UPDATE,
+    ANYGPU_SIGNAL_ATOMIC_EXCHANGE /* an update whose new value does not depend on the old */
 };
 
 /* Each function acts for the calling thread. `rank` is that thread's, which a loop does not publish. */
