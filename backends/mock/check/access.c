@@ -69,10 +69,6 @@ ALWAYS_INLINE cell *plane_at(const struct shadow_tile *tile, enum plane plane) {
     return atomic_load_explicit(&tile->planes[plane], memory_order_acquire);
 }
 
-ALWAYS_INLINE bool is_before_barrier(const struct block_state *block, uint64_t value) {
-    return value - block->block_bits < block->barrier_gap;
-}
-
 /* For a cell that is not empty. `self` is the cell that the thread would write. */
 ALWAYS_INLINE bool is_plainly_ordered(const struct block_state *block, uint64_t value, uint64_t self) {
     return is_before_barrier(block, value) || !((value ^ self) & block->thread_mask);
@@ -204,9 +200,7 @@ void anygpu__on_signal(void *data, const void *address, size_t size, enum anygpu
                             code,
                             rank,
                             .plane = is_load ? PLANE_READ : PLANE_SIGNAL,
-                            .action = !is_volatile ? "atomic"
-                                      : is_load    ? "read"
-                                                   : "write",
+                            .action = is_load ? "read" : "write",
                             .must_align = size <= sizeof(uint64_t),
                             .needs_value = is_load || is_update,
                             .is_atomic = !is_volatile,
@@ -220,7 +214,7 @@ void anygpu__on_signal(void *data, const void *address, size_t size, enum anygpu
     /* The cell comes first, so that a flag releases its own store too. */
     if (target.area) anygpu__check_access(block, &access, &target);
     if (!is_load) send_signal(block, &target, !is_update);
-    if (kind != ANYGPU_SIGNAL_VOLATILE_STORE && kind != ANYGPU_SIGNAL_ATOMIC_STORE) read_signal(block, &access, &target);
+    if (is_load || is_update || kind == ANYGPU_SIGNAL_ATOMIC_EXCHANGE) read_signal(block, &access, &target);
 }
 
 void anygpu__on_signal_done(void *data, const void *address, size_t size, bool stored, uint32_t rank) {

@@ -332,6 +332,7 @@ static _Noreturn void fail_misaligned(struct block_state *block, const struct ac
     if (target->area) report = anygpu__area_report(target->area, (int64_t)target->offset);
     report.kind = FOUND_MISALIGNED;
     report.party = anygpu__access_party(block, access);
+    report.party.action = "access";
     anygpu__block_report(block, &report, "an address that must be a multiple of %zu is 0x%zx", access->size,
                          (size_t)access->address);
     anygpu__exec_fail(EXEC_FAULT_MISALIGNED, (const void *)access->address, "a misaligned access");

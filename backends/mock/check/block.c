@@ -209,6 +209,7 @@ static void end_block(void *data) {
     block->record->running = NULL;
     atomic_store_explicit(&block->storing, 0, memory_order_release);
     check_visits(block);
+    anygpu__settle_reads(block);
     report_suspicions(block);
     clear_shared(block);
 

@@ -37,11 +37,11 @@ static unsigned unordered_bytes(const struct word *word, uint64_t value) {
 /* ---- Races ---- */
 
 static struct report race_report(const struct word *word, enum plane plane, uint64_t value, unsigned bytes) {
-    static const char *const actions[] = {"read", "write", "atomic or volatile write"};
+
     const struct area *area = word->target->area;
     struct report report = anygpu__area_report(area, (int64_t)word->offset + __builtin_ctz(bytes));
     report.party = anygpu__access_party(word->block, word->access);
-    report.other = anygpu__cell_party(word->block->launch->op, value, actions[plane]);
+    report.other = anygpu__cell_party(word->block->launch->op, value, plane == PLANE_READ ? "read" : "write");
     bool same_block = is_same_block(word->block, value);
     if (area->region)
         report.kind = same_block ? FOUND_THREADS_RACE : FOUND_BLOCKS_RACE;
@@ -105,6 +105,29 @@ void anygpu__settle_rewrites(struct block_state *block) {
             }
 }
 
+/* Kernels look at a word before they decide on an atomic, and start a compare-and-swap loop with a plain
+ * read. So a read against an atomic counts only in shared memory, and in a block where no thread does that.
+ */
+static void suspect_read(const struct word *word, enum plane plane, uint64_t value) {
+    struct block_state *block = word->block;
+    if (word->target->area->region || !(value & word->bytes)) return;
+    uintptr_t address = word->target->area->base + word->offset;
+    if (plane == PLANE_READ)
+        block->looks_first |= cell_rank(value) == word->access->rank
+                                  ? !is_before_barrier(block, value)
+                                  : block->last_read == address && block->last_reader == word->access->rank;
+    unsigned bytes = block->read_race.party.action ? 0 : unordered_bytes(word, value);
+    if (bytes) block->read_race = race_report(word, plane, value, bytes);
+}
+
+void anygpu__settle_reads(struct block_state *block) {
+    if (block->read_race.party.action && !block->looks_first) {
+        block->read_race.kind = FOUND_SHARED_RACE;
+        report_race(block, &block->read_race);
+    }
+    block->read_race.party.action = NULL;
+}
+
 static void check_against(const struct word *word, enum plane plane, uint64_t value) {
     const struct access *access = word->access;
     unsigned bytes = value & word->bytes ? unordered_bytes(word, value) : 0;
@@ -158,8 +181,16 @@ static bool check_word(const struct word *word) {
     uint64_t write = cell_in(word, PLANE_WRITE), signal = cell_in(word, PLANE_SIGNAL);
     if (!access->is_poll) {
         check_against(word, PLANE_WRITE, write);
-        if (access->plane != PLANE_SIGNAL) check_against(word, PLANE_SIGNAL, signal);
-        if (access->plane != PLANE_READ) check_against(word, PLANE_READ, cell_in(word, PLANE_READ));
+        if (access->plane == PLANE_WRITE) {
+            check_against(word, PLANE_SIGNAL, signal);
+            check_against(word, PLANE_READ, cell_in(word, PLANE_READ));
+        } else if (access->plane == PLANE_SIGNAL) {
+            suspect_read(word, PLANE_READ, cell_in(word, PLANE_READ));
+        } else {
+            suspect_read(word, PLANE_SIGNAL, signal);
+            word->block->last_read = word->target->area->base + word->offset;
+            word->block->last_reader = access->rank;
+        }
         record(word, access->plane);
         if (word->target->area->region && access->plane != PLANE_SIGNAL &&
             is_early(word->block, access->rank))

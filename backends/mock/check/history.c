@@ -6,7 +6,7 @@
 /* A tile forgets its oldest traces beyond these, so that no operation costs more than a constant. */
 static const size_t most_traces[MODE_COUNT] = {64, 1024, 64, SIZE_MAX};
 
-static const char *const actions[MODE_COUNT] = {"read", "write", "atomic or volatile write", "free"};
+static const char *const actions[MODE_COUNT] = {"read", "write", "write", "free"};
 
 struct party anygpu__trace_party(const struct trace *trace, size_t byte) {
     const char *action = actions[trace->mode];

@@ -156,6 +156,10 @@ struct block_state {
     uintptr_t folded[FOLDED_COUNT]; /* races and stray accesses that this block has reported */
     struct suspicion warp_race, unwritten;
     bool has_raced_in_shared;
+    struct report read_race; /* with an atomic */
+    bool looks_first;        /* a thread has read a word, and then made an atomic on it */
+    uintptr_t last_read;
+    uint32_t last_reader;
 
     /* The atomic on global memory that is under way. */
     struct update {
@@ -242,6 +246,13 @@ void anygpu__check_access(struct block_state *block, const struct access *access
                           const struct target *target);
 /* Once the announced store has been made. */
 void anygpu__settle_rewrites(struct block_state *block);
+
+/* At the block's end. */
+void anygpu__settle_reads(struct block_state *block);
+
+static inline bool is_before_barrier(const struct block_state *block, uint64_t value) {
+    return value - block->block_bits < block->barrier_gap;
+}
 
 static inline void settle_store(struct block_state *block) {
     if (block->rewrite_count) anygpu__settle_rewrites(block);
