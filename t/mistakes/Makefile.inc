@@ -8,8 +8,19 @@ mistakes_sources = \
 	t/mistakes/ordering.c \
 	t/mistakes/stream_idioms.c
 
-test_programs += t/mistakes/mistakes.t
+test_programs += t/mistakes/mistakes.t t/mistakes/reports.t
+test_scripts += t/mistakes/example.sh
 t_mistakes_mistakes_t_SOURCES = $(mistakes_common) $(mistakes_sources)
+t_mistakes_reports_t_SOURCES = $(mistakes_common) t/mistakes/reports.c
 
 ## These kernels are wrong on purpose, and never go to a GPU.
 t/mistakes/kernels.$(OBJEXT): AM_KERNELFLAGS += --no-cuda
+
+REPEATS = 100
+EXTRA_DIST += t/mistakes/compilers.sh
+
+check-mistakes: libanygpu.la
+	TEST_TIMEOUT=3600 t/run-test $(srcdir)/t/mistakes/compilers.sh $(REPEATS) \
+	    t/tap.c t/mistakes/scene.c $(mistakes_sources)
+
+.PHONY: check-mistakes

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char *write_string(void (*write)(FILE *, const anygpu_mock_finding *),
                           const anygpu_mock_finding *finding) {
@@ -58,9 +59,17 @@ static void put_label(FILE *out, const char *before, const char *label) {
     put_quoted(out, label);
 }
 
+static const char *from_here(const char *path) {
+    char *here = getcwd(NULL, 0);
+    size_t length = here ? strlen(here) : 0;
+    if (here && strncmp(path, here, length) == 0 && path[length] == '/') path += length + 1;
+    free(here);
+    return path;
+}
+
 static void put_place(FILE *out, const char *before, const anygpu_mock_place *place) {
     if (place->line)
-        fprintf(out, "%s%s:%" PRIu32, before, place->file, place->line);
+        fprintf(out, "%s%s:%" PRIu32, before, from_here(place->file), place->line);
     else if (place->address)
         fprintf(out, "%s%s+0x%" PRIx64, before, place->module, place->address);
 }
