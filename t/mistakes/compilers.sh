@@ -1,4 +1,4 @@
-#!/usr/bin/env bash
+# shellcheck shell=bash
 # usage: compilers.sh REPEATS SOURCE...
 # Builds the mistakes with gcc and clang at -O0 and -O2, and repeats each. `make check-mistakes` runs it.
 # shellcheck source=t/tap.sh disable=SC2154

@@ -1,4 +1,4 @@
-#!/usr/bin/env bash
+# shellcheck shell=bash
 # examples/find-a-race is caught on the mock, and its report goes where the options say.
 # shellcheck source=t/tap.sh disable=SC2154
 . "$top_srcdir/t/tap.sh"

@@ -123,7 +123,8 @@ static struct block_state *make_state(struct launch_state *launch, uint32_t thre
         area->launch = launch;
         area->name = i < code->shared_count ? code->shared[i].name : "extern __shared__";
         area->size = i < code->shared_count ? code->shared[i].size : launch->exec->dynamic_shared;
-        if (area->size && !(area->tiles = calloc(tile_count(area->size), sizeof(struct shadow_tile)))) {
+        if (area->size) area->tiles = calloc(tile_count(area->size), sizeof(struct shadow_tile));
+        if (area->size && !area->tiles) {
             free_state(launch->checker, block);
             return NULL;
         }

@@ -36,6 +36,7 @@ static void protect(const struct region_record *region, size_t begin, size_t end
         return;
     }
 #endif
+    if (guard != GUARD_NONE) anygpu__exec_claim_signals();
     mprotect(address, end - begin, rights[guard]);
 }
 
