@@ -26,7 +26,9 @@ endif
 t_cuda_loading_t_SOURCES = t/cuda/loading.c $(fake_driver_sources)
 t_cuda_translation_t_SOURCES = t/cuda/translation.c t/cuda/bare.c $(fake_driver_sources)
 t_cuda_multicast_t_SOURCES = t/cuda/multicast.c $(fake_driver_sources)
-t_cuda_failures_t_SOURCES = t/cuda/failures.c $(fake_driver_sources)
+t_cuda_failures_t_SOURCES = t/cuda/failures.c t/strain/shortage.c $(fake_driver_sources)
+t_cuda_failures_t_LDADD = t/libtap.la libinternal.la
+t_cuda_failures_t_LDFLAGS = $(t_strain_exhaustion_t_LDFLAGS)
 
 ## Not through Libtool, which makes no shared library in a static build.
 t_cuda_fake_libcuda_so_1_SOURCES = t/cuda/fake/device.c t/cuda/fake/graph.c t/cuda/fake/ledger.c \

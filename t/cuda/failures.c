@@ -1,5 +1,6 @@
-/* Fails each driver call of a tour of the API in turn. */
+/* Fails in turn each driver call of a tour of the API, and each request for host memory or a thread. */
 #include "t/cuda/faked.h"
+#include "t/strain/shortage.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -31,7 +32,8 @@ static bool judge(anygpu_status status, const char *call) {
     if (status == ANYGPU_OK || status == ANYGPU_NOT_READY || (fake->failure_lasts && fake->failed_entry))
         return false;
     if (fake->undo_failed) return false;
-    if (anygpu_cuda_last_result() != (int)fake->failure) note(call, anygpu_error_detail());
+    bool is_shortage = status == ANYGPU_ERROR_OUT_OF_MEMORY || status == ANYGPU_ERROR_SYSTEM;
+    if (!is_shortage || anygpu_cuda_last_result() != (int)fake->failure) note(call, anygpu_error_detail());
     return true;
 }
 
@@ -117,10 +119,9 @@ static const anygpu_launch_config config = {
     .grid.x = 16, .block.x = 1, .shared_bytes = 100000, .attributes = attributes, .attribute_count = 2};
 
 static void use_streams(void) {
-    anygpu_stream other, wrapped;
+    anygpu_stream other;
     anygpu_module module;
     const anygpu_kernel *kernel;
-    struct CUstream_st *native;
     STEP(anygpu_stream_create(
         tour.peer, &(anygpu_stream_options){.attributes = attributes, .attribute_count = 1}, &other));
     STEP(anygpu_launch(tour.stream, &fake_kernel, &config, ANYGPU_ARGS(tour.memory)));
@@ -144,11 +145,6 @@ static void use_streams(void) {
     STEP(anygpu_event_elapsed(tour.event, tour.event, &(float){0}));
     STEP(anygpu_device_sync(tour.peer));
 
-    STEP(anygpu_cuda_get_stream(other, &native));
-    if (native) {
-        STEP(anygpu_cuda_wrap_stream(tour.peer, native, ANYGPU_CUDA_BORROW, &wrapped));
-        LAST(anygpu_stream_destroy(wrapped));
-    }
     STEP(queue_callback(other));
     LAST(anygpu_stream_destroy(other));
 }
@@ -203,17 +199,39 @@ static void use_multicast(void) {
         STEP(anygpu_multicast_map(object, tour.peer, &replica, &team));
 }
 
-static void start_tour(void) {
+static void open_runtime(void) {
     STEP(anygpu_open("cuda", &tour.runtime));
     STEP(anygpu_device_get(tour.runtime, 0, &tour.device));
     STEP(anygpu_device_get(tour.runtime, 1, &tour.peer));
     STEP(anygpu_stream_create(tour.device, NULL, &tour.stream));
     STEP(anygpu_event_create(tour.device, ANYGPU_EVENT_TIMING, &tour.event));
+}
+
+static void tour_the_api(void) {
+    open_runtime();
     use_memory();
     use_streams();
     use_graphs();
     use_multicast();
     use_capture();
+}
+
+/* Apart, since a runtime that has lent a stream waits at close for a graph that the driver failed to destroy.
+ */
+static void tour_interop(void) {
+    struct CUstream_st *stream;
+    struct CUevent_st *event;
+    anygpu_stream wrapped;
+    open_runtime();
+    STEP(anygpu_cuda_make_current(tour.peer));
+    STEP(anygpu_cuda_get_function(tour.device, &fake_kernel, &(struct CUfunc_st *){0}));
+    STEP(anygpu_cuda_get_stream(tour.stream, &stream));
+    STEP(anygpu_cuda_get_event(tour.event, &event));
+    if (!stream || !event) return;
+    STEP(anygpu_cuda_wrap_event(tour.device, event, 0, ANYGPU_CUDA_BORROW, &(anygpu_event){0}));
+    STEP(anygpu_cuda_wrap_stream(tour.device, stream, ANYGPU_CUDA_BORROW, &wrapped));
+    STEP(queue_callback(wrapped));
+    LAST(anygpu_stream_destroy(wrapped));
 }
 
 static void check_callbacks(void) {
@@ -233,7 +251,7 @@ static void end_tour(void) {
     if (!(fake->failure_lasts && fake->failed_entry) && fake->leak()) note("leak", fake->leak());
 }
 
-static void fail_each_call(CUresult failure, bool lasts, const char *what) {
+static void fail_each_call(void (*walk)(void), CUresult failure, bool lasts, const char *what) {
     int problems = 0;
     long nth = 0;
     do {
@@ -242,18 +260,34 @@ static void fail_each_call(CUresult failure, bool lasts, const char *what) {
         fake->failure = failure;
         fake->failure_lasts = lasts;
         tour = (struct tour){0};
-        start_tour();
+        walk();
         end_tour();
         if (*tour.problem && problems++ < 10)
             tap_diag("call %ld, %s: %s", nth, fake->failed_entry ? fake->failed_entry : "none", tour.problem);
     } while (fake->failed_entry);
-    ok(nth > 100 && problems == 0, "%s at each of %ld driver calls is handled", what, nth - 1);
+    ok(nth > 10 && problems == 0, "%s at each of %ld driver calls is handled", what, nth - 1);
+}
+
+static void fail_each_request(void (*walk)(void)) {
+    int problems = 0;
+    long nth = 0;
+    for (const char *refused = ""; refused;) {
+        fake->reset();
+        fake->failure = CUDA_SUCCESS;
+        tour = (struct tour){0};
+        shortage_begin(++nth, false);
+        walk();
+        end_tour();
+        refused = shortage_end();
+        if (*tour.problem && problems++ < 10) tap_diag("request %ld, %s: %s", nth, refused, tour.problem);
+    }
+    ok(nth > 10 && problems == 0, "the host refusing each of %ld requests is handled", nth - 1);
 }
 
 static void releases_after_shutdown(void) {
     fake->reset();
     tour = (struct tour){0};
-    start_tour();
+    tour_the_api();
     fail_next(NULL, CUDA_ERROR_DEINITIALIZED);
     fake->failure_lasts = true;
     succeeds(anygpu_free(tour.runtime, tour.memory), "once the driver has shut down, a free succeeds");
@@ -263,8 +297,11 @@ static void releases_after_shutdown(void) {
 
 int main(void) {
     load_fake();
-    fail_each_call(CUDA_ERROR_OUT_OF_MEMORY, false, "running out of memory");
-    fail_each_call(CUDA_ERROR_ILLEGAL_ADDRESS, true, "a permanent fault");
+    fail_each_call(tour_the_api, CUDA_ERROR_OUT_OF_MEMORY, false, "running out of memory");
+    fail_each_call(tour_the_api, CUDA_ERROR_ILLEGAL_ADDRESS, true, "a permanent fault");
+    fail_each_call(tour_interop, CUDA_ERROR_OUT_OF_MEMORY, false, "in interop, running out of memory");
+    fail_each_request(tour_the_api);
+    fail_each_request(tour_interop);
     releases_after_shutdown();
     return tap_done();
 }
