@@ -8,6 +8,9 @@
 /* A callback that has run for this long may be waiting for other work. */
 #define CALLBACK_GRACE_NS UINT64_C(50000000)
 
+/* As many kernels as a GPU runs at once. Those that spin do not count, so that all can signal each other. */
+enum { MOST_COMPUTING = 128 };
+
 /* SplitMix64. */
 uint64_t anygpu__random(struct mock *mock) {
     uint64_t bits = mock->scheduler.random += UINT64_C(0x9e3779b97f4a7c15);
@@ -302,9 +305,13 @@ static struct task *take_ready(struct scheduler *scheduler) {
 }
 
 /* With idle off, one task runs at a time, so that no order depends on how fast each is. */
+static bool has_room(const struct mock *mock) {
+    return mock->options.idle_ns ? mock->scheduler.computing < MOST_COMPUTING : !anygpu__is_active(mock);
+}
+
 void anygpu__dispatch(struct mock *mock) {
     struct scheduler *scheduler = &mock->scheduler;
-    while (scheduler->ready_count && (mock->options.idle_ns || !anygpu__is_active(mock))) {
+    while (scheduler->ready_count && has_room(mock)) {
         struct task *task = take_ready(scheduler);
         if (task->done)
             end(task);
