@@ -50,7 +50,7 @@ static void different_barriers(struct scene *s, bool wrong) {
 
 static void peer_may_have_exited(struct scene *s, bool wrong) {
     int *out = buffer(s, DEVICE);
-    LAUNCH(s->a, read_peer, SHAPE_WITH(4, THREADS, ANYGPU_ATTRIBUTE_CLUSTER_SIZE, {.extent = {2}}), out,
+    LAUNCH(s->a, read_peer, SHAPE_WITH(4, THREADS, ANYGPU_ATTRIBUTE_CLUSTER_SIZE, {.extent = {.x = 2}}), out,
            (int)wrong);
     EXPECT(fetch(s, out) == 1 || wrong);
 }

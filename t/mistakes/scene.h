@@ -62,10 +62,10 @@ int fetch(struct scene *scene, const int *pointer);
 void order(struct scene *scene, anygpu_stream earlier, anygpu_stream later);
 anygpu_pool device_pool(struct scene *scene);
 
-#define SHAPE(blocks, threads) (&(anygpu_launch_config){.grid = {blocks}, .block = {threads}})
+#define SHAPE(blocks, threads) (&(anygpu_launch_config){.grid = {.x = (blocks)}, .block = {.x = (threads)}})
 #define SHAPE_WITH(blocks, threads, ...)                                                                     \
-    (&(anygpu_launch_config){.grid = {blocks},                                                               \
-                             .block = {threads},                                                             \
+    (&(anygpu_launch_config){.grid = {.x = (blocks)},                                                        \
+                             .block = {.x = (threads)},                                                      \
                              .attribute_count = 1,                                                           \
                              .attributes = &(anygpu_attribute){__VA_ARGS__}})
 #define ALL SHAPE(N / THREADS, THREADS)
