@@ -1,4 +1,5 @@
 /* Capturing streams into graphs, and what breaks a capture. */
+#include "t/conformance/attributes.h"
 #include "t/conformance/support.h"
 
 #include <pthread.h>
@@ -179,6 +180,36 @@ static void allocating(void) {
     is_int(query(earlier).kind, ANYGPU_MEMORY_DEVICE, "the refused free left the memory alone");
 }
 
+/* The thread that began a capture may not wait for anything, nor use a pool outside the capture. */
+static void on_other_streams(void) {
+    anygpu_stream other = new_stream();
+    anygpu_event event = recorded(other);
+    BREAKS(anygpu_stream_sync(other), ANYGPU_ERROR_CAPTURE_UNSUPPORTED, "anygpu_stream_sync");
+    BREAKS(anygpu_event_sync(event), ANYGPU_ERROR_CAPTURE_UNSUPPORTED, "anygpu_event_sync");
+    BREAKS(anygpu_event_query(event), ANYGPU_ERROR_CAPTURE_UNSUPPORTED, "anygpu_event_query");
+    claim("sync-during-capture");
+    if (!needs(ANYGPU_CAN_DEVICE_POOL)) return;
+    anygpu_pool pool;
+    void *memory;
+    must(anygpu_pool_create(gpu.device, ANYGPU_MEMORY_DEVICE, NULL, &pool));
+    BREAKS(anygpu_pool_alloc(other, pool, 1, &memory), ANYGPU_ERROR_CAPTURE_UNSUPPORTED, "anygpu_pool_alloc");
+}
+
+static void launch_events(void) {
+    if (!needs_attribute(ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)) return;
+    anygpu_event event = new_event(0);
+    const anygpu_launch_config *both = WITH(1, 1, ATTRIBUTE(LAUNCH_COMPLETION_EVENT, event, {.event = event}),
+                                            ATTRIBUTE(PROGRAMMATIC_EVENT, event, {.event = event}));
+    anygpu_launch_config one = *both;
+    one.attribute_count = 1;
+    must(anygpu_capture_begin(gpu.stream));
+    gives(anygpu_launch(gpu.stream, ANYGPU_KERNEL(nothing), &one, NULL, 0), ANYGPU_ERROR_UNSUPPORTED,
+          "a completion event cannot be captured");
+    gives(anygpu_launch(gpu.stream, ANYGPU_KERNEL(nothing), both, NULL, 0), ANYGPU_ERROR_UNSUPPORTED,
+          "nor beside a programmatic one");
+    is_int(node_count(end_capture()), 0, "the capture goes on without them");
+}
+
 static void waiting_for_outside_work(void) {
     anygpu_event outside = recorded(new_stream());
     BREAKS(anygpu_stream_wait(gpu.stream, outside), ANYGPU_ERROR_CAPTURE_ISOLATION, "anygpu_stream_wait");
@@ -229,5 +260,5 @@ static void abandoning(void) {
 
 CONFORMANCE(CASE(first_uses), CASE(work_becomes_nodes), CASE(fork_and_join),
             CASE(other_streams_run_meanwhile), CASE(beginning_and_ending), CASE(syncing), CASE(allocating),
-            CASE(waiting_for_outside_work), CASE(never_joined), CASE(refusals_that_spare_the_capture),
-            CASE(abandoning))
+            CASE(on_other_streams), CASE(launch_events), CASE(waiting_for_outside_work), CASE(never_joined),
+            CASE(refusals_that_spare_the_capture), CASE(abandoning))

@@ -1,4 +1,5 @@
 /* Changing graphs and executables, and how long they hold a host node's data. */
+#include "t/conformance/attributes.h"
 #include "t/conformance/support.h"
 
 static struct tally old, new;
@@ -151,6 +152,33 @@ static void another_shape(void) {
     is_int(read_int(x), 12, "the executable is as it was");
 }
 
+static anygpu_graph graph_of(const anygpu_launch_config *config, bool nested) {
+    anygpu_graph graph = new_graph(), parent = new_graph();
+    anygpu_node node;
+    must(anygpu_graph_add_kernel(graph, NULL, 0, ANYGPU_KERNEL(nothing), config, NULL, 0, &node));
+    must(anygpu_graph_add_child(parent, NULL, 0, graph, &node));
+    return nested ? parent : graph;
+}
+
+static void other_attributes(void) {
+    if (!needs(ANYGPU_CAN_CLUSTER_LAUNCH)) return;
+    const anygpu_attribute fixed[] = {CLUSTER(2, 1, 1), FLAG(COOPERATIVE), ATTRIBUTE(PRIORITY, priority, -1)};
+    for (int nested = 0; nested < 2; nested++) {
+        anygpu_graph plain = graph_of(WITH(2, 1, CLUSTER(0, 0, 0)), nested);
+        for (size_t i = 0; i < COUNT(fixed); i++) {
+            anygpu_launch_config config = {
+                .grid.x = 2, .block.x = 1, .attributes = &fixed[i], .attribute_count = 1};
+            anygpu_executable executable = instantiate(graph_of(&config, nested));
+            gives(anygpu_executable_update(executable, plain), ANYGPU_ERROR_GRAPH_MISMATCH,
+                  "attribute %d cannot be taken away%s", fixed[i].id, nested ? " in a child" : "");
+            config.grid.x = 4;
+            succeeds(anygpu_executable_update(executable, graph_of(&config, nested)), "it can be kept");
+            gives(anygpu_executable_update(instantiate(plain), graph_of(&config, nested)),
+                  ANYGPU_ERROR_GRAPH_MISMATCH, "and not added");
+        }
+    }
+}
+
 static void release_follows_the_last_holder(void) {
     anygpu_node node;
     anygpu_graph child = graph_with_host(&old, &node), parent = new_graph();
@@ -187,5 +215,5 @@ static void release_with_no_launch(void) {
 }
 
 CONFORMANCE(CASE(changing_a_node), CASE(changing_a_host_node_in_an_executable), CASE(changing_arguments),
-            CASE(updating), CASE(updating_the_kernel), CASE(another_shape),
+            CASE(updating), CASE(updating_the_kernel), CASE(another_shape), CASE(other_attributes),
             CASE(release_follows_the_last_holder), CASE(release_with_no_launch))

@@ -54,7 +54,8 @@ bool called(struct machine *m, anygpu_status status, const char *format, ...) {
     va_end(arguments);
     answer->status = status;
     answer->value[0] = '\0';
-    snprintf(answer->detail, sizeof(answer->detail), "%s", status == ANYGPU_OK ? "" : anygpu_error_detail());
+    snprintf(answer->detail, sizeof(answer->detail), "%s",
+             status <= ANYGPU_NOT_READY ? "" : anygpu_error_detail());
     return status == ANYGPU_OK;
 }
 
