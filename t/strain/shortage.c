@@ -48,8 +48,11 @@ WRAP(posix_memalign, int, ENOMEM, ENOMEM, (void **out, size_t alignment, size_t 
 WRAP(strdup, char *, NULL, ENOMEM, (const char *text), text)
 WRAP(strndup, char *, NULL, ENOMEM, (const char *text, size_t size), text, size)
 WRAP(open_memstream, FILE *, NULL, ENOMEM, (char **text, size_t *size), text, size)
+WRAP(tsearch, void *, NULL, ENOMEM, (const void *key, void **root, int (*compare)(const void *, const void *)),
+     key, root, compare)
 WRAP(fopen, FILE *, NULL, EMFILE, (const char *path, const char *mode), path, mode)
 WRAP(memfd_create, int, -1, EMFILE, (const char *name, unsigned flags), name, flags)
+WRAP(pwrite, ssize_t, -1, ENOSPC, (int fd, const void *data, size_t size, off_t offset), fd, data, size, offset)
 WRAP(ftruncate, int, -1, ENOSPC, (int fd, off_t size), fd, size)
 WRAP(mmap, void *, MAP_FAILED, ENOMEM, (void *at, size_t size, int access, int flags, int fd, off_t offset),
      at, size, access, flags, fd, offset)
