@@ -23,7 +23,7 @@
 #define ANYGPU_FUSED(suffix, expression)                                                                     \
     ANYGPU_INLINE ANYGPU_ONE __hfma##suffix(ANYGPU_ONE a, ANYGPU_ONE b, ANYGPU_ONE c) {                      \
         const double x = anygpu::fused_multiply_add(ANYGPU_WIDEN(a), ANYGPU_WIDEN(b), ANYGPU_WIDEN(c));      \
-        return ANYGPU_NAME(__double2, )(expression);                                                         \
+        return __builtin_isnan(expression) ? ANYGPU_NARROW(NAN) : ANYGPU_NAME(__double2, )(expression);      \
     }                                                                                                        \
     ANYGPU_INLINE ANYGPU_PAIR __hfma2##suffix(ANYGPU_PAIR a, ANYGPU_PAIR b, ANYGPU_PAIR c) {                 \
         return {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)};                               \

@@ -48,6 +48,15 @@ struct bfloat16_format {
     }
 };
 
+/* Unlike every other operation, this keeps a NaN's sign and the top of its payload. */
+static inline unsigned short narrow_double(float_format format, double value) {
+    if (!__builtin_isnan(value)) return static_cast<unsigned short>(round_to(format, value, rounding::rn));
+    const auto bits = bit_cast<unsigned long long>(value);
+    const unsigned payload = (1U << (format.fraction_bits - 1)) - 1;
+    return static_cast<unsigned short>((bits >> 48 & 0x8000) | (0x7fff & ~payload) |
+                                       (bits >> (52 - format.fraction_bits) & payload));
+}
+
 /* x * y + z for 16-bit operands. An inexact sum is made odd, so that rounding it again to 16 bits gives
  * what a single rounding would. */
 static inline double fused_multiply_add(double x, double y, double z) {

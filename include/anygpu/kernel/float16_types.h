@@ -36,7 +36,7 @@ struct alignas(2) ANYGPU_ONE {
     template <class = void> ANYGPU_MEMBER void operator=(const ANYGPU_ONE_RAW &raw) volatile { __x = raw.x; }
 #if ANYGPU_IMPLICIT
     ANYGPU_MEMBER ANYGPU_ONE(float value) : __x(ANYGPU_FORMAT::narrow(value)) {}
-    ANYGPU_FROM_NUMBER(double, double)
+    ANYGPU_MEMBER ANYGPU_ONE(double value) : __x(anygpu::narrow_double(ANYGPU_FORMAT::layout, value)) {}
     ANYGPU_MEMBER operator float() const {
         return ANYGPU_FORMAT::widen(__x);
     }
@@ -92,7 +92,7 @@ ANYGPU_INLINE ANYGPU_ONE ANYGPU_NAME(__float2, )(float value) {
     return ANYGPU_ONE_RAW{ANYGPU_FORMAT::narrow(value)};
 }
 ANYGPU_INLINE ANYGPU_ONE ANYGPU_NAME(__double2, )(double value) {
-    return ANYGPU_ONE_RAW{ANYGPU_ROUND(value, rn)};
+    return ANYGPU_ONE_RAW{anygpu::narrow_double(ANYGPU_FORMAT::layout, value)};
 }
 #define ANYGPU_WIDEN ANYGPU_NAME(__, 2float)
 #define ANYGPU_NARROW ANYGPU_NAME(__float2, )

@@ -179,7 +179,7 @@ __global__ void __launch_bounds__(32) cxx(outcomes *seen, const __grid_constant_
     EXPECT(CUDART_PI_F == 3.14159274F && CUDART_L2T == 3.3219280948873622 && isinf(CUDART_INF_F));
 
     int words[4] = {1, 2, 3, 4};
-    memset(words, 0, (five - 3) * sizeof(int));
+    memset(words, 0, (five & 4) * 2);
     memcpy(words + 1, &five, sizeof five);
     EXPECT(words[0] == 0 && words[1] == 5 && words[2] == 3);
 }

@@ -178,7 +178,9 @@ __global__ void grid_group(outcomes *seen, unsigned *slots) {
     grid.sync();
     EXPECT(slots[63 - grid.thread_rank()] == 3 - block);
     cg::sync(grid);
-    EXPECT(rotates(grid, slots));
+    slots[grid.thread_rank()] = 9;
+    grid.barrier_wait(grid.barrier_arrive());
+    EXPECT(slots[63 - grid.thread_rank()] == 9);
 }
 ANYGPU_EXPORT(grid_group);
 

@@ -1,6 +1,6 @@
 /* The functions of numbers: some give the bits that a GPU gave, and the rest are near the host's results.
  *
- * After a change to exact_table.h, run this on a GPU to write exact_digests.h again:
+ * The digests are those of sm_90. After a change to exact_table.h, write exact_digests.h again on such a GPU:
  *
  *     RECORD_DIGESTS=FILE ANYGPU_BACKEND=cuda t/conformance/language/numbers.t exact_results */
 #include "t/conformance/harness.h"
