@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* No process can cut the file short under another's mapping. */
@@ -23,10 +24,18 @@ anygpu_status anygpu__shared_create(const struct shared_header *header, size_t c
     return anygpu__fail_system(error, "cannot create shared memory");
 }
 
+/* A mapping that went past the end of the file would crash its first user. */
+static bool holds_contents(int fd, const struct shared_header *header) {
+    struct stat file;
+    uint64_t parts = header->kind == SHARED_MULTICAST ? header->device_count : 1;
+    return fstat(fd, &file) == 0 && file.st_size >= (off_t)MOCK_GRANULE && parts != 0 &&
+           header->size <= ((uint64_t)file.st_size - MOCK_GRANULE) / parts;
+}
+
 anygpu_status anygpu__shared_inspect(int fd, enum shared_kind kind, struct shared_header *header) {
     int seals = fcntl(fd, F_GET_SEALS);
     if (seals >= 0 && (seals & SEALS) == SEALS && pread(fd, header, sizeof *header, 0) == sizeof *header &&
-        header->kind == kind)
+        header->kind == kind && holds_contents(fd, header))
         return ANYGPU_OK;
     return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "fd is %d, which is not %s that the mock exported", fd,
                         kind == SHARED_MEMORY ? "memory" : "a multicast object");
