@@ -17,6 +17,8 @@ struct mock_capture {
     bool joins_marked; /* each node's `joined` is up to date */
 };
 
+static const char OVER[] = "the event was last recorded in a capture that has ended or been invalidated";
+
 static anygpu_status check_valid(const struct mock_capture *capture) {
     if (!capture || !capture->invalidated) return ANYGPU_OK;
     return anygpu__fail(ANYGPU_ERROR_CAPTURE_INVALIDATED, "an earlier error invalidated the capture");
@@ -140,10 +142,7 @@ anygpu_status anygpu__capture_wait(struct mock_stream *stream, struct mock_event
         return invalidate(it->capture, ANYGPU_ERROR_CAPTURE_ISOLATION,
                           "the stream is capturing, and the event was recorded outside the capture");
     }
-    if (!capture)
-        return invalidate(it->capture, ANYGPU_ERROR_CAPTURED_EVENT,
-                          "the event was last recorded in a capture that has ended");
-    TRY(check_valid(capture));
+    if (!capture || capture->invalidated) return invalidate(it->capture, ANYGPU_ERROR_INVALID_VALUE, OVER);
     if (it->capture && it->capture != capture) {
         capture->invalidated = true;
         return invalidate(it->capture, ANYGPU_ERROR_CAPTURE_ISOLATION,
@@ -165,10 +164,17 @@ anygpu_status anygpu__capture_forbid_stream(struct mock_stream *stream) {
                       "not allowed on a stream that is capturing");
 }
 
-anygpu_status anygpu__capture_forbid_event(struct mock_event *event) {
+anygpu_status anygpu__capture_check_event(const struct mock_event *event) {
+    const struct mock_capture *capture = event->captured.capture;
     if (!event->was_captured) return ANYGPU_OK;
-    return invalidate(event->captured.capture, ANYGPU_ERROR_CAPTURED_EVENT,
-                      "the event was last recorded in a capture");
+    if (!capture || capture->invalidated) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s", OVER);
+    return anygpu__fail(ANYGPU_ERROR_CAPTURED_EVENT, "the event was last recorded in a capture");
+}
+
+anygpu_status anygpu__capture_forbid_event(struct mock_event *event) {
+    anygpu_status status = anygpu__capture_check_event(event);
+    if (event->captured.capture) event->captured.capture->invalidated = true;
+    return status;
 }
 
 anygpu_status anygpu__capture_forbid_device(struct mock_device *device) {

@@ -32,6 +32,9 @@ anygpu_status anygpu__capture_forbid_event(struct mock_event *event);
 anygpu_status anygpu__capture_forbid_device(struct mock_device *device);
 anygpu_status anygpu__capture_forbid_thread(struct mock *mock);
 
+/* Refuses an event as above, but leaves its capture valid. */
+anygpu_status anygpu__capture_check_event(const struct mock_event *event);
+
 /* Takes a stream or an event out of its capture, if it is in one. The origin takes the capture with it. */
 void anygpu__capture_forget_stream(struct mock_stream *stream);
 void anygpu__capture_forget_event(struct mock_event *event);

@@ -38,11 +38,10 @@ void anygpu__managed_remove(struct block *block) {
     free(block->hints);
 }
 
-/* The pages of a block, counted from its start, that a range touches. */
+/* The pages of a block, counted from its first, that a range touches. */
 struct pages {
     struct block *block;
     size_t first, end;
-    bool first_is_whole, last_is_whole;
 };
 
 static anygpu_status find_pages(struct mock *mock, const void *pointer, size_t size, struct pages *out) {
@@ -51,12 +50,11 @@ static anygpu_status find_pages(struct mock *mock, const void *pointer, size_t s
     if (!found)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "pointer is %p, which has been freed", pointer);
     struct block *block = *found;
-    size_t begin = (size_t)((const char *)pointer - block->memory.base), end = begin + size;
+    size_t begin = (uintptr_t)pointer - (uintptr_t)block->memory.base / HINT_PAGE * HINT_PAGE;
     TRY(anygpu__fault_seen(block->device));
-    if (!block->hints) block->hints = calloc(block->memory.size / HINT_PAGE + 1, sizeof *block->hints);
+    if (!block->hints) block->hints = calloc(block->memory.size / HINT_PAGE + 2, sizeof *block->hints);
     if (!block->hints) return anygpu__no_memory();
-    *out = (struct pages){block, begin / HINT_PAGE, round_up(end, HINT_PAGE) / HINT_PAGE,
-                          begin % HINT_PAGE == 0, end % HINT_PAGE == 0 || end == block->memory.size};
+    *out = (struct pages){block, begin / HINT_PAGE, round_up(begin + size, HINT_PAGE) / HINT_PAGE};
     return ANYGPU_OK;
 }
 
@@ -105,11 +103,6 @@ anygpu_status anygpu__mock_advise(void *self, const void *pointer, size_t size, 
     if (advice <= ANYGPU_ADVISE_UNSET_READ_MOSTLY || advice == ANYGPU_ADVISE_UNSET_PREFERRED_LOCATION)
         location = ANYGPU_LOCATION_NONE;
     if (!takes_hints_for(pages.block->device, location)) return ANYGPU_OK;
-    /* On an H200, this advice for part of a page does not read back. */
-    if (advice == ANYGPU_ADVISE_SET_READ_MOSTLY) {
-        pages.first += !pages.first_is_whole;
-        pages.end -= !pages.last_is_whole;
-    }
     for (size_t i = pages.first; i < pages.end; i++) {
         struct page_hints *page = &pages.block->hints[i];
         switch (advice) {

@@ -22,7 +22,7 @@ anygpu_status anygpu__mock_alloc(void *self, struct allocation *memory, unsigned
     bool shareable = memory->origin == ORIGIN_SHAREABLE;
     bool rounded = shareable && memory->size <= MOCK_MOST_BYTES;
     LOCK_MOCK(mock);
-    TRY(anygpu__capture_forbid_thread(mock));
+    if (!shareable) TRY(anygpu__capture_forbid_thread(mock));
     TRY(anygpu__admit(&mock->devices[memory->device], ANYGPU_MOCK_CALL_ALLOC));
     TRY(anygpu__block_create(mock, memory, round_up(memory->size, rounded ? MOCK_GRANULE : 1), &block));
     anygpu_status status = shareable ? anygpu__shared_back(block) : ANYGPU_OK;

@@ -111,6 +111,10 @@ anygpu_status anygpu__mock_pool_alloc(void *stream, void *pool, struct allocatio
     struct block *block;
     LOCK_MOCK(on->device->mock);
     bool of_graph = on->captured.capture;
+    if (!of_graph) TRY(anygpu__capture_forbid_thread(on->device->mock));
+    if (of_graph && memory->kind != ANYGPU_MEMORY_DEVICE)
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
+                            "a capture can allocate only from a pool of device memory");
     TRY(anygpu__admit(on->device, ANYGPU_MOCK_CALL_ALLOC));
     TRY(create_block(pool, memory, of_graph, &block));
     block->of_graph = of_graph;
@@ -136,6 +140,7 @@ anygpu_status anygpu__mock_pool_free(void *stream, const struct allocation *memo
         anygpu__block_set_allocated(block, false);
         return anygpu__fault_seen(on->device);
     }
+    if (!on->captured.capture) TRY(anygpu__capture_forbid_thread(on->device->mock));
     if (on->captured.capture && !block->of_graph)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
                             "pointer is %p; a capture can free only memory that a capture allocated",

@@ -26,9 +26,12 @@ static anygpu_status admit_sync(struct mock_device *device) {
     return ANYGPU_OK;
 }
 
-/* Passes on the status of a rule of capture. */
+/* `status` is what the rules of capture say of the call's object. A thread that is capturing may not wait for
+ * any other either. */
 static anygpu_status outside_capture(const struct mock_device *device, anygpu_status status) {
-    if (status != ANYGPU_OK) anygpu__check_sync_in_capture(device->mock->checker);
+    if (status == ANYGPU_OK) status = anygpu__capture_forbid_thread(device->mock);
+    if (status == ANYGPU_ERROR_CAPTURE_UNSUPPORTED || status == ANYGPU_ERROR_CAPTURED_EVENT)
+        anygpu__check_sync_in_capture(device->mock->checker);
     return status;
 }
 
@@ -104,8 +107,8 @@ anygpu_status anygpu__mock_event_sync(void *event) {
 anygpu_status anygpu__mock_event_elapsed(void *start, void *end, float *milliseconds) {
     struct mock_event *from = start, *to = end;
     LOCK_MOCK(from->device->mock);
-    TRY(outside_capture(from->device, anygpu__capture_forbid_event(from)));
-    TRY(outside_capture(from->device, anygpu__capture_forbid_event(to)));
+    TRY(anygpu__capture_check_event(from));
+    TRY(anygpu__capture_check_event(to));
     if (!from->record.task || !to->record.task)
         return anygpu__fail(ANYGPU_ERROR_INVALID_HANDLE, "%s has never been recorded",
                             from->record.task ? "end" : "start");
