@@ -24,6 +24,10 @@ static anygpu_status check_valid(const struct mock_capture *capture) {
     return anygpu__fail(ANYGPU_ERROR_CAPTURE_INVALIDATED, "an earlier error invalidated the capture");
 }
 
+anygpu_status anygpu__capture_check_stream(const struct mock_stream *stream) {
+    return check_valid(stream->captured.capture);
+}
+
 static anygpu_status invalidate(struct mock_capture *capture, anygpu_status status, const char *why) {
     if (capture) capture->invalidated = true;
     return anygpu__fail(status, "%s", why);

@@ -17,6 +17,9 @@ struct captured {
     struct mock_node *last; /* a stream's own newest node, which is first in the frontier; or NULL */
 };
 
+/* Refuses a stream whose capture has been invalidated. */
+anygpu_status anygpu__capture_check_stream(const struct mock_stream *stream);
+
 /* These take the place of queueing, where the stream is capturing or, for a wait, the event was captured. */
 anygpu_status anygpu__capture_add(struct mock_stream *stream, struct action *action);
 anygpu_status anygpu__capture_record(struct mock_event *event, struct mock_stream *stream);

@@ -54,15 +54,43 @@ anygpu_status anygpu__mock_executable_set_args(void *executable, void *node, con
     return anygpu__action_set_args(action_of(executable, node), args, count);
 }
 
+static int priority_of(const struct action *action) {
+    return anygpu__action_has(action, ANYGPU_ATTRIBUTE_PRIORITY) ? action->launch.priority : 0;
+}
+
+static bool differ_in(const struct action *a, const struct action *b, anygpu_attribute_id id) {
+    return anygpu__action_has(a, id) != anygpu__action_has(b, id);
+}
+
+/* What the driver fixes when it instantiates a graph. Priorities are among that once any node has one. */
+static anygpu_status check_fixed_attributes(const struct plan *old, const struct plan *fresh) {
+    bool has_priorities = false;
+    for (size_t i = 0; i < old->step_count; i++)
+        has_priorities |= priority_of(old->steps[i].action) != 0;
+    for (size_t i = 0; i < old->step_count && i < fresh->step_count; i++) {
+        const struct action *before = old->steps[i].action, *after = fresh->steps[i].action;
+        const char *changed = differ_in(before, after, ANYGPU_ATTRIBUTE_COOPERATIVE)        ? "COOPERATIVE"
+                              : differ_in(before, after, ANYGPU_ATTRIBUTE_LINK_CENTRIC)     ? "LINK_CENTRIC"
+                              : has_priorities && priority_of(before) != priority_of(after) ? "PRIORITY"
+                                                                                            : NULL;
+        if (changed)
+            return anygpu__fail(ANYGPU_ERROR_GRAPH_MISMATCH,
+                                "a node cannot take its new attributes: ANYGPU_ATTRIBUTE_%s differs",
+                                changed);
+    }
+    return ANYGPU_OK;
+}
+
 anygpu_status anygpu__mock_executable_update(void *executable, void *graph) {
     struct mock_executable *it = executable;
     struct plan plan;
     LOCK_MOCK(it->device->mock);
     TRY(anygpu__admit(it->device, ANYGPU_MOCK_CALL_GRAPH));
     TRY(anygpu__plan_create(graph, &plan));
-    anygpu__plan_destroy(&it->plan);
-    it->plan = plan;
-    return ANYGPU_OK;
+    anygpu_status status = check_fixed_attributes(&it->plan, &plan);
+    anygpu__plan_destroy(status == ANYGPU_OK ? &it->plan : &plan);
+    if (status == ANYGPU_OK) it->plan = plan;
+    return status;
 }
 
 /* ---- Launches ---- */

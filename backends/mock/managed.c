@@ -73,6 +73,7 @@ anygpu_status anygpu__mock_attach(void *stream, const struct allocation *memory,
     const struct block *block = memory->token;
     LOCK_MOCK(it->device->mock);
     TRY(anygpu__capture_forbid_stream(it));
+    TRY(anygpu__capture_forbid_thread(it->device->mock));
     TRY(anygpu__fault_seen(it->device));
     TRY(anygpu__stream_queue(it, NULL, ANYGPU_OK));
     anygpu__check_attach(block->record, attachment, it->number);

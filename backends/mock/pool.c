@@ -79,6 +79,11 @@ void anygpu__pool_leave(struct block *block) {
 
 /* ---- Allocation in stream order ---- */
 
+static anygpu_status check_capture(const struct mock_stream *stream) {
+    return stream->captured.capture ? anygpu__capture_check_stream(stream)
+                                    : anygpu__capture_forbid_thread(stream->device->mock);
+}
+
 static anygpu_status queue_for(struct mock_stream *stream, enum action_kind kind, struct block *block) {
     HELD_ACTION(action);
     action = anygpu__action_new(stream->device, kind, NULL);
@@ -111,7 +116,7 @@ anygpu_status anygpu__mock_pool_alloc(void *stream, void *pool, struct allocatio
     struct block *block;
     LOCK_MOCK(on->device->mock);
     bool of_graph = on->captured.capture;
-    if (!of_graph) TRY(anygpu__capture_forbid_thread(on->device->mock));
+    TRY(check_capture(on));
     if (of_graph && memory->kind != ANYGPU_MEMORY_DEVICE)
         return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
                             "a capture can allocate only from a pool of device memory");
@@ -140,7 +145,7 @@ anygpu_status anygpu__mock_pool_free(void *stream, const struct allocation *memo
         anygpu__block_set_allocated(block, false);
         return anygpu__fault_seen(on->device);
     }
-    if (!on->captured.capture) TRY(anygpu__capture_forbid_thread(on->device->mock));
+    TRY(check_capture(on));
     if (on->captured.capture && !block->of_graph)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,
                             "pointer is %p; a capture can free only memory that a capture allocated",

@@ -70,6 +70,11 @@ static anygpu_status submit_launch(struct mock_stream *stream, struct action *ac
     const enum phase phases[] = {PHASE_STARTED, PHASE_TRIGGERED};
     bool capturing = stream->captured.capture;
 
+    if (!has_attribute(attributes, ANYGPU_ATTRIBUTE_PRIORITY)) {
+        /* A captured node keeps it too. */
+        action->launch.attributes |= 1U << ANYGPU_ATTRIBUTE_PRIORITY;
+        action->launch.priority = stream->priority;
+    }
     for (int i = 0; i < 2 && capturing; i++)
         if (events[i]) TRY(anygpu__links_reserve(&events[i]->captured.frontier, 1));
     TRY(capturing ? anygpu__capture_add(stream, action) : anygpu__stream_queue(stream, action, fault));

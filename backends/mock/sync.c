@@ -3,9 +3,11 @@
 #include "backends/mock/operations.h"
 #include "backends/mock/stream.h"
 
-/* The trigger or the start of a kernel says nothing of its memory. */
+/* The trigger or the start of a kernel says nothing of its memory, but a query must not take it back. */
 static void learn(struct dependency ended) {
-    if (!ended.task || ended.phase != PHASE_ENDED) return;
+    if (!ended.task) return;
+    ended.task->queried = true;
+    if (ended.phase != PHASE_ENDED) return;
     anygpu__check_learn(ended.task->op);
     anygpu__stream_reveal(ended.task->stream, ended.task->position, true);
 }
