@@ -317,7 +317,8 @@ static __constant__ int weights[2] = {3, 4};
 
 __global__ void use_variables(int *out) {
     static const int table[] = {10, 20, 30};
-    *out = ++launches + weights[launches % 2] + table[launches % 3];
+    launches++;
+    *out = launches + weights[launches % 2] + table[launches % 3];
 }
 
 #define EXPORT(name) ANYGPU_EXPORT(name);

@@ -52,8 +52,7 @@ static void begin(struct scene *scene, struct tally *tally, const char *schedule
 
 static bool ends_in(struct scene *scene, anygpu_status expected) {
     anygpu_status status = scene_end(scene);
-    if (status != expected)
-        tap_diag("the sync gave %s: %s", anygpu_status_name(status), anygpu_error_detail());
+    if (status != expected) tap_diag("the sync gave %s", anygpu_status_name(status));
     anygpu_status closed = anygpu_close(scene->runtime);
     return status == expected && (closed == ANYGPU_OK || closed == expected);
 }

@@ -1,5 +1,6 @@
 ccdir = $(pkgdatadir)/cc
 dist_cc_DATA = \
+	tools/cc/alignment.awk \
 	tools/cc/annotations.awk \
 	tools/cc/common.awk \
 	tools/cc/cpu.sh \

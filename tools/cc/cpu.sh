@@ -129,9 +129,10 @@ compile_checked() {
         return
     fi
     # clang keeps the notes of <anygpu/kernel/qualifiers.h> only as far as its intermediate form.
-    compile_to "$work/checked.ll" '' "${command[@]}" -S -emit-llvm
+    compile_to "$work/checked.ll" '' "${command[@]}" -S -emit-llvm -Xclang -disable-llvm-passes
     run_awk annotations.awk "$work/checked.ll" >"$work/checked.notes"
-    run "${device_command[@]}" -w -c -Xclang -disable-llvm-passes -x ir "$work/checked.ll" -o "$work/checked.o"
+    run_awk alignment.awk "$work/checked.ll" >"$work/aligned.ll"
+    run "${device_command[@]}" "${checked_flags[@]}" -c -x ir "$work/aligned.ll" -o "$work/checked.o"
 }
 
 build_checked() {

@@ -69,6 +69,12 @@ struct failed_check {
     unsigned char log_alignment;
 };
 
+/* No instruction of a GPU needs more than 16 bytes. */
+ANYGPU_HOOK_PART void check_alignment(const void *address, size_t alignment, const void *code) {
+    if (alignment > 16) alignment = 16;
+    if (reinterpret_cast<uintptr_t>(address) % alignment) plain_access<false>(address, alignment, code);
+}
+
 template <class T>
 ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value, const void *code) {
     before_signal(address, sizeof(T), ANYGPU_SIGNAL_ATOMIC_UPDATE, code);
@@ -164,12 +170,13 @@ inline void ANYGPU_HOOK(write_range)(void *address, size_t size) {
     anygpu::before_copy(address, nullptr, size, ANYGPU_HOOK_CALLER);
 }
 
-/* A compiler splits a vector's load, or makes it a memcpy, so only its type shows that it is misaligned. No
- * instruction of a GPU needs more than 16 bytes. */
+/* A compiler splits a vector's load, or makes it a memcpy, so only its type shows that it is misaligned. */
 inline void ANYGPU_HOOK(type_mismatch_v1)(const anygpu::failed_check *check, const void *address) {
-    size_t alignment = check->log_alignment < 4 ? size_t{1} << check->log_alignment : 16;
-    if (reinterpret_cast<uintptr_t>(address) % alignment)
-        anygpu::plain_access<false>(address, alignment, ANYGPU_HOOK_CALLER);
+    anygpu::check_alignment(address, size_t{1} << check->log_alignment, ANYGPU_HOOK_CALLER);
+}
+
+inline void ANYGPU_HOOK(misaligned)(const void *address, size_t alignment) {
+    anygpu::check_alignment(address, alignment, ANYGPU_HOOK_CALLER);
 }
 
 inline void ANYGPU_HOOK(vptr_read)(void **address) {
