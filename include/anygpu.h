@@ -309,7 +309,8 @@ typedef enum anygpu_attribute_id {
     ANYGPU_ATTRIBUTE_COOPERATIVE = 1,
     /* [meaning] extent: blocks in a cluster, which must divide the grid. All zero: no clusters. */
     ANYGPU_ATTRIBUTE_CLUSTER_SIZE = 2,
-    /* [hint] extent: a multiple of the cluster size, which the device may use in its place. */
+    /* [hint] extent: a multiple of the cluster size, which the device may use in its place. Not for a
+     * cooperative launch. */
     ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE = 3,
     /* [hint] choice: an anygpu_cluster_policy. */
     ANYGPU_ATTRIBUTE_CLUSTER_POLICY = 4,
@@ -319,7 +320,8 @@ typedef enum anygpu_attribute_id {
     /* [meaning] event: recorded when all blocks have triggered. Kernels that wait for it must also wait
      * inside, as after a dependent launch. The event must be untimed. */
     ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT = 6,
-    /* [meaning] event: recorded when all blocks have started; orders no memory. The event must be untimed. */
+    /* [meaning] event: recorded when all blocks have started; orders no memory. The event must have no flags.
+     */
     ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = 7,
     /* [hint] [stream] priority: clamped to the device's range. It never orders work. */
     ANYGPU_ATTRIBUTE_PRIORITY = 8,
@@ -697,7 +699,8 @@ anygpu_status anygpu_executable_update(anygpu_executable executable, anygpu_grap
 /* ---- Capture ----
  * Work given to a capturing stream becomes nodes instead of running. Another stream forks off by waiting
  * for an event recorded in the capture, and must be joined the same way. Syncing or querying the capture's
- * streams, events or device invalidates it, as does a plain allocation or free on the thread that began it.
+ * streams, events or device invalidates it. So does, on the thread that began it, any other sync or query,
+ * and any allocation, free or registration of memory that is not captured.
  */
 
 typedef enum anygpu_capture_state {

@@ -90,6 +90,8 @@ static anygpu_status take_event(struct device *device, const anygpu_attribute *a
     if (event->flags & ANYGPU_EVENT_TIMING)
         return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "%s: the event was made with ANYGPU_EVENT_TIMING",
                             name);
+    if (event->flags & ANYGPU_EVENT_SLEEP && attribute->id == ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT)
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED, "%s: the event was made with ANYGPU_EVENT_SLEEP", name);
     *token = event->object.token;
     return ANYGPU_OK;
 }
@@ -240,5 +242,8 @@ anygpu_status anygpu__attributes_check_clusters(const struct device *device, str
         return anygpu__fail(ANYGPU_ERROR_INVALID_CLUSTER, "a preferred cluster size needs a cluster size");
     TRY(check_divides("cluster size", cluster, "preferred cluster size", preferred));
     TRY(check_divides("preferred cluster size", preferred, "grid", launch->grid));
-    return count_blocks(device, "preferred cluster size", preferred, blocks);
+    TRY(count_blocks(device, "preferred cluster size", preferred, blocks));
+    if (!has_attribute(attributes, ANYGPU_ATTRIBUTE_COOPERATIVE)) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
+                        "a cooperative launch cannot have a preferred cluster size");
 }

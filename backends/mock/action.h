@@ -89,9 +89,12 @@ static inline void anygpu__action_drop_variable(struct action **action) {
 anygpu_status anygpu__action_set_callback(struct action **action, struct callback *callback);
 anygpu_status anygpu__action_set_args(struct action **action, const anygpu_arg *args, size_t count);
 
+static inline bool anygpu__action_is_launch(const struct action *action) {
+    return action && (action->kind == ACTION_KERNEL || action->kind == ACTION_STAND_IN);
+}
+
 static inline bool anygpu__action_has(const struct action *action, anygpu_attribute_id id) {
-    return action && (action->kind == ACTION_KERNEL || action->kind == ACTION_STAND_IN) &&
-           (action->launch.attributes >> id & 1U);
+    return anygpu__action_is_launch(action) && (action->launch.attributes >> id & 1U);
 }
 
 /* Replaces *label by a copy of `text`. */

@@ -5,6 +5,7 @@
 #include "backends/mock/stream.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct mock_executable {
     struct mock_device *device;
@@ -54,29 +55,30 @@ anygpu_status anygpu__mock_executable_set_args(void *executable, void *node, con
     return anygpu__action_set_args(action_of(executable, node), args, count);
 }
 
-static int priority_of(const struct action *action) {
-    return anygpu__action_has(action, ANYGPU_ATTRIBUTE_PRIORITY) ? action->launch.priority : 0;
+/* What the driver fixes when it instantiates a graph. */
+struct fixed_attributes {
+    anygpu_dim3 cluster;
+    int priority, cooperative, link_centric;
+};
+
+static struct fixed_attributes fixed_attributes_of(const struct action *action) {
+    bool has_cluster = anygpu__action_is_launch(action) && action->launch.cluster.x;
+    return (struct fixed_attributes){
+        .cluster = has_cluster ? action->launch.cluster : (anygpu_dim3){1, 1, 1},
+        .priority = anygpu__action_has(action, ANYGPU_ATTRIBUTE_PRIORITY) ? action->launch.priority : 0,
+        .cooperative = anygpu__action_has(action, ANYGPU_ATTRIBUTE_COOPERATIVE),
+        .link_centric = anygpu__action_has(action, ANYGPU_ATTRIBUTE_LINK_CENTRIC)};
 }
 
-static bool differ_in(const struct action *a, const struct action *b, anygpu_attribute_id id) {
-    return anygpu__action_has(a, id) != anygpu__action_has(b, id);
-}
-
-/* What the driver fixes when it instantiates a graph. Priorities are among that once any node has one. */
 static anygpu_status check_fixed_attributes(const struct plan *old, const struct plan *fresh) {
-    bool has_priorities = false;
-    for (size_t i = 0; i < old->step_count; i++)
-        has_priorities |= priority_of(old->steps[i].action) != 0;
     for (size_t i = 0; i < old->step_count && i < fresh->step_count; i++) {
-        const struct action *before = old->steps[i].action, *after = fresh->steps[i].action;
-        const char *changed = differ_in(before, after, ANYGPU_ATTRIBUTE_COOPERATIVE)        ? "COOPERATIVE"
-                              : differ_in(before, after, ANYGPU_ATTRIBUTE_LINK_CENTRIC)     ? "LINK_CENTRIC"
-                              : has_priorities && priority_of(before) != priority_of(after) ? "PRIORITY"
-                                                                                            : NULL;
-        if (changed)
-            return anygpu__fail(ANYGPU_ERROR_GRAPH_MISMATCH,
-                                "a node cannot take its new attributes: ANYGPU_ATTRIBUTE_%s differs",
-                                changed);
+        struct fixed_attributes before = fixed_attributes_of(old->steps[i].action);
+        struct fixed_attributes after = fixed_attributes_of(fresh->steps[i].action);
+        if (memcmp(&before, &after, sizeof before) != 0)
+            return anygpu__fail(
+                ANYGPU_ERROR_GRAPH_MISMATCH,
+                "a kernel node cannot take its new attributes: its cluster size, its priority and "
+                "whether it is cooperative or link-centric are fixed");
     }
     return ANYGPU_OK;
 }
