@@ -147,33 +147,21 @@ ANYGPU_MATHS double fdivide(double x, double y) {
 
 /* The fast intrinsics are as exact here as the plain functions, but keep the GPU's narrower domains.
  * glibc declares most of these names without defining them. */
-ANYGPU_REPLACES_LIBC float __sinf(float x) noexcept {
-    return sinf(x);
-}
-ANYGPU_REPLACES_LIBC float __cosf(float x) noexcept {
-    return cosf(x);
-}
-ANYGPU_REPLACES_LIBC float __tanf(float x) noexcept {
-    return tanf(x);
-}
-ANYGPU_REPLACES_LIBC float __tanhf(float x) noexcept {
-    return tanhf(x);
-}
-ANYGPU_REPLACES_LIBC float __expf(float x) noexcept {
-    return expf(x);
-}
-ANYGPU_REPLACES_LIBC float __exp10f(float x) noexcept {
-    return exp10f(x);
-}
-ANYGPU_REPLACES_LIBC float __logf(float x) noexcept {
-    return logf(x);
-}
-ANYGPU_REPLACES_LIBC float __log2f(float x) noexcept {
-    return log2f(x);
-}
-ANYGPU_REPLACES_LIBC float __log10f(float x) noexcept {
-    return log10f(x);
-}
+#define ANYGPU_FAST(name)                                                                                    \
+    ANYGPU_REPLACES_LIBC float __##name(float x) noexcept {                                                  \
+        return name(x);                                                                                      \
+    }
+ANYGPU_FAST(sinf)
+ANYGPU_FAST(cosf)
+ANYGPU_FAST(tanf)
+ANYGPU_FAST(tanhf)
+ANYGPU_FAST(expf)
+ANYGPU_FAST(exp10f)
+ANYGPU_FAST(logf)
+ANYGPU_FAST(log2f)
+ANYGPU_FAST(log10f)
+#undef ANYGPU_FAST
+
 ANYGPU_REPLACES_LIBC float __powf(float x, float y) noexcept {
     return static_cast<float>(exp2(static_cast<double>(y) * log2(static_cast<double>(x))));
 }

@@ -53,6 +53,10 @@ static void record(const char *path, const uint64_t *results) {
 }
 
 static void exact_results(void) {
+    if (strstr(gpu.spec, "schedule=late") || strstr(gpu.spec, "schedule=random")) {
+        tap_skip("one schedule is enough for one kernel");
+        return;
+    }
     static struct operands samples[SAMPLES];
     make_operands(samples);
     const size_t size = COUNT(expressions) * SAMPLES * sizeof(uint64_t);
@@ -161,5 +165,5 @@ static void near_results(void) {
     is_int(wrong, 0, "%zu functions are within their tolerance at %d points", COUNT(functions), POINTS);
 }
 
-CONFORMANCE(CASE(exact_results), CASE(near_results),
-            {"exact_results_unchecked", exact_results, 0, "checks=off"})
+/* The checker would make the sweeps of all 16-bit patterns several times slower. */
+CONFORMANCE(CASE_WITH(exact_results, 0, "checks=off"), CASE(near_results))

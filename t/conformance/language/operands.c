@@ -50,8 +50,8 @@ static uint64_t make_real(uint64_t *state, int edge, struct format format) {
         real = edges[edge / 2];
     }
     uint64_t sign = (edge == RANDOM ? next_random(state) : (uint64_t)edge) % 2;
-    uint64_t biased = (uint64_t)((real.exponent > bias ? bias + 1 : real.exponent) + bias);
-    return (sign << format.exponent_bits | biased) << format.fraction_bits | real.fraction;
+    const int biased = (real.exponent > bias ? bias + 1 : real.exponent) + bias;
+    return (sign << format.exponent_bits | (uint64_t)biased) << format.fraction_bits | real.fraction;
 }
 
 static uint32_t make_pair(uint64_t *state, int edge, struct format format) {
