@@ -41,7 +41,7 @@ anygpu_status anygpu__cuda_capture_query(void *token, struct capture_info *info)
     struct cuda_stream *stream = token;
     CUstreamCaptureStatus status;
     cuuint64_t id = 0;
-    ON_DEVICE(stream->device);
+    ON_STREAM(stream);
     TRY(CU(StreamGetCaptureInfo, stream->native, &status, &id, NULL, NULL, NULL, NULL));
     info->state = status == CU_STREAM_CAPTURE_STATUS_NONE     ? ANYGPU_CAPTURE_NONE
                   : status == CU_STREAM_CAPTURE_STATUS_ACTIVE ? ANYGPU_CAPTURE_ACTIVE

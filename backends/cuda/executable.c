@@ -11,7 +11,7 @@ struct change {
 struct cuda_executable {
     CUgraphExec native;
     struct cuda_device *device;
-    _Atomic uint64_t launches;
+    uint64_t launches;
     size_t node_count;
     struct numbered_node *sorted;
     struct change *changes; /* in the order of the nodes */
@@ -82,7 +82,7 @@ anygpu_status anygpu__cuda_executable_destroy(void *token) {
 anygpu_status anygpu__cuda_executable_launch(void *stream_token, void *token) {
     const struct cuda_stream *stream = stream_token;
     struct cuda_executable *executable = token;
-    ON_DEVICE(stream->device);
+    ON_STREAM(stream);
     TRY(CU(GraphLaunch, executable->native, stream->native));
     executable->launches++;
     return ANYGPU_OK;

@@ -140,7 +140,7 @@ anygpu_status anygpu__cuda_queue_host_call(struct cuda_stream *stream, struct ca
     struct cuda_runtime *runtime = stream->device->runtime;
     CUstreamCaptureStatus capture;
     CUgraph graph;
-    ON_DEVICE(stream->device);
+    ON_STREAM(stream);
     HOLDING(&stream->capture_lock);
     TRY(CU(StreamGetCaptureInfo, stream->native, &capture, NULL, &graph, NULL, NULL, NULL));
     if (capture == CU_STREAM_CAPTURE_STATUS_ACTIVE)

@@ -49,7 +49,7 @@ struct cuda_stream {
     CUstream native;
     struct cuda_device *device;
     bool owned;
-    bool is_default;              /* its handle names a stream of whichever context is current */
+    bool needs_context; /* the driver may not find it through the stream */
     pthread_mutex_t capture_lock; /* so that a capture cannot begin or end while a callback is being queued */
     bool began_capture;
 };
@@ -99,12 +99,6 @@ static inline void leave(struct scope *scope) {
     if (scope->relaxed) cu.ThreadExchangeStreamCaptureMode(&scope->mode);
 }
 
-static inline bool has_other_context(const struct cuda_device *device) {
-    CUcontext current = NULL;
-    cu.CtxGetCurrent(&current);
-    return current && current != atomic_load_explicit(&device->context, memory_order_relaxed);
-}
-
 #define SCOPE __attribute__((cleanup(leave))) struct scope scope = {0}
 
 /* Makes the device's context current, starting the device if need be, or returns. */
@@ -124,12 +118,11 @@ static inline bool has_other_context(const struct cuda_device *device) {
     relax(&scope);                                                                                           \
     anygpu__cuda_enter_quietly(device, &scope)
 
-/* For calls that find the context in their stream or event. Where none is current, this saves a push and a
- * pop, which cost a tenth of the cheapest calls. */
-#define ON_STREAM(stream)                                                                                    \
-    SCOPE;                                                                                                   \
-    if ((stream)->is_default || has_other_context((stream)->device))                                         \
-    TRY(anygpu__cuda_enter((stream)->device, &scope))
+/* For calls that find the context in their stream. Just asking which is current costs a twentieth of the
+ * cheapest of them. */
+#define ON_STREAM(stream) \
+    SCOPE; \
+    if ((stream)->needs_context) TRY(anygpu__cuda_enter((stream)->device, &scope))
 
 static inline void unlock(pthread_mutex_t **mutex) {
     pthread_mutex_unlock(*mutex);

@@ -51,7 +51,8 @@ static anygpu_status borrow_stream(void *self, int index, CUstream native, bool 
                             "native is not a stream of device %d's primary context", index);
     TRY(CU(StreamGetPriority, native, priority));
     TRY(anygpu__cuda_hold_stream(device, native, out));
-    ((struct cuda_stream *)*out)->is_default = is_default;
+    /* The handle of a default stream names one of whichever context is current. */
+    ((struct cuda_stream *)*out)->needs_context |= is_default;
     device->runtime->has_lent = true;
     return ANYGPU_OK;
 }

@@ -58,7 +58,9 @@ anygpu_status anygpu__cuda_wait_for_remnants(struct cuda_device *device) {
 anygpu_status anygpu__cuda_hold_stream(struct cuda_device *device, CUstream native, void **out) {
     struct cuda_stream *stream = malloc(sizeof(*stream));
     if (!stream) return anygpu__no_memory();
-    *stream = (struct cuda_stream){.native = native, .device = device};
+    /* That the driver ignores the current context has been seen only with one device, from 13.0. */
+    bool needs_context = device->runtime->device_count > 1 || cu.version < 13000;
+    *stream = (struct cuda_stream){.native = native, .device = device, .needs_context = needs_context};
     pthread_mutex_init(&stream->capture_lock, NULL);
     *out = stream;
     return ANYGPU_OK;
@@ -99,7 +101,7 @@ anygpu_status anygpu__cuda_stream_destroy(void *token) {
 
 anygpu_status anygpu__cuda_stream_query(void *token) {
     struct cuda_stream *stream = token;
-    ON_DEVICE(stream->device);
+    ON_STREAM(stream);
     return CU(StreamQuery, stream->native);
 }
 
@@ -111,7 +113,7 @@ anygpu_status anygpu__cuda_stream_sync(void *token) {
 
 anygpu_status anygpu__cuda_stream_wait(void *token, void *event) {
     struct cuda_stream *stream = token;
-    ON_DEVICE(stream->device);
+    ON_STREAM(stream);
     return CU(StreamWaitEvent, stream->native, ((struct cuda_event *)event)->native, 0);
 }
 

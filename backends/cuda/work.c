@@ -135,13 +135,13 @@ static anygpu_status queue_copy_2d(const struct cuda_stream *stream, const struc
 
 static anygpu_status queue_copy(const struct cuda_stream *stream, const struct copy *copy) {
     if (copy->height > 1) return queue_copy_2d(stream, copy);
-    ON_DEVICE(stream->device);
+    ON_STREAM(stream);
     return CU(MemcpyAsync, to_address(copy->to), to_address(copy->from), copy->width, stream->native);
 }
 
 static anygpu_status queue_fill(const struct cuda_stream *stream, const struct fill *fill) {
     CUdeviceptr to = to_address(fill->to);
-    ON_DEVICE(stream->device);
+    ON_STREAM(stream);
     switch (fill->element_size) {
     case 1: return CU(MemsetD8Async, to, (unsigned char)fill->value, fill->count, stream->native);
     case 2: return CU(MemsetD16Async, to, (unsigned short)fill->value, fill->count, stream->native);

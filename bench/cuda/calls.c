@@ -177,4 +177,6 @@ void compare_calls(void) {
     row("kernel then callback, chained", our_chain, peer_chain, CHAIN_ROUNDS);
     row("launch of a 4-kernel graph", our_replay, peer_replay, ROUNDS);
     DRIVER(GraphExecDestroy, native.executable);
+    /* While it lives, the driver serves other small pinned allocations from the rest of its block. */
+    check(anygpu_free(bench.runtime, source));
 }
