@@ -14,6 +14,7 @@ libanygpu_la_SOURCES += \
 	backends/cuda/memory.c \
 	backends/cuda/multicast.c \
 	backends/cuda/native.c \
+	backends/cuda/placement.c \
 	backends/cuda/pool.c \
 	backends/cuda/runtime.c \
 	backends/cuda/stream.c \

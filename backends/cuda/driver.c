@@ -87,9 +87,35 @@ anygpu_status anygpu__cuda_fail(anygpu_status status, const char *entry, CUresul
     return status;
 }
 
+/* The cause, where the front's checks leave an entry only one for a result. */
+static const char *known_cause(const char *entry, CUresult result) {
+    static const char over[] = "the event was last recorded in a capture that has ended or been invalidated";
+    static const struct {
+        const char *entry;
+        CUresult result;
+        const char *words;
+    } causes[] = {
+        {"EventQuery", CUDA_ERROR_INVALID_VALUE, over},
+        {"EventSynchronize", CUDA_ERROR_INVALID_VALUE, over},
+        {"EventElapsedTime", CUDA_ERROR_INVALID_VALUE, over},
+        {"StreamWaitEvent", CUDA_ERROR_INVALID_VALUE, over},
+        {"EventElapsedTime", CUDA_ERROR_INVALID_HANDLE, "start or end was never recorded, or is untimed"},
+        {"StreamBeginCapture", CUDA_ERROR_ILLEGAL_STATE, "the stream is capturing already"},
+        {"StreamEndCapture", CUDA_ERROR_ILLEGAL_STATE, "the stream is not capturing"},
+        {"StreamEndCapture", CUDA_ERROR_STREAM_CAPTURE_UNMATCHED, "the capture began on another stream"},
+        {"MemAllocFromPoolAsync", CUDA_ERROR_NOT_SUPPORTED,
+         "a capture can allocate only from a pool of device memory"},
+        {"MemFreeAsync", CUDA_ERROR_INVALID_VALUE,
+         "a capture can free only memory that a capture allocated, and other work only memory that is there"},
+        {"GraphLaunch", CUDA_ERROR_INVALID_VALUE,
+         "the graph allocates memory that is not yet freed since its last launch, or frees some that is"}};
+    for (size_t i = 0; i < sizeof(causes) / sizeof(causes[0]); i++)
+        if (causes[i].result == result && strcmp(causes[i].entry, entry) == 0) return causes[i].words;
+    return anygpu__status_text(anygpu__cuda_status_of(result));
+}
+
 anygpu_status anygpu__cuda_fail_plainly(const char *entry, CUresult result) {
-    anygpu_status status = anygpu__cuda_status_of(result);
-    return anygpu__cuda_fail(status, entry, result, "%s", anygpu__status_text(status));
+    return anygpu__cuda_fail(anygpu__cuda_status_of(result), entry, result, "%s", known_cause(entry, result));
 }
 
 /* ---- Loading ---- */

@@ -95,6 +95,7 @@ enum feature {
     X(CORE, GraphAddMemsetNode, 10000)                                                                       \
     X(CORE, GraphAddHostNode, 10000)                                                                         \
     X(CORE, GraphAddChildGraphNode, 10000)                                                                   \
+    X(CORE, GraphChildGraphNodeGetGraph, 10000)                                                              \
     X(CORE, GraphAddDependencies, 12030)                                                                     \
     X(CORE, GraphGetNodes, 10000)                                                                            \
     X(CORE, GraphGetEdges, 12030)                                                                            \
@@ -169,7 +170,7 @@ anygpu_status anygpu__cuda_status_of(CUresult result);
 anygpu_status anygpu__cuda_fail(anygpu_status status, const char *entry, CUresult result, const char *format,
                                 ...) __attribute__((format(printf, 4, 5), cold));
 
-/* The same, with the status that stands for `result` and that status's own words. */
+/* The same, with the status that stands for `result` and the words for it. */
 anygpu_status anygpu__cuda_fail_plainly(const char *entry, CUresult result) __attribute__((cold));
 
 static inline anygpu_status checked(const char *entry, CUresult result) {

@@ -1,5 +1,6 @@
 /* Executables. The driver can change a node of one but not read it, so what a change needs is kept here. */
 #include "backends/cuda/host_call.h"
+#include "backends/cuda/placement.h"
 
 /* What the executable has for a node, where that is not what the graph has. */
 struct change {
@@ -12,29 +13,17 @@ struct cuda_executable {
     CUgraphExec native;
     struct cuda_device *device;
     uint64_t launches;
+    struct placements placements;
     size_t node_count;
     struct numbered_node *sorted;
     struct change *changes; /* in the order of the nodes */
 };
 
 static void free_executable(struct cuda_executable *executable) {
+    free(executable->placements.list.items);
     free(executable->sorted);
     free(executable->changes);
     free(executable);
-}
-
-/* Unless told otherwise, the driver gives every node the priority of the stream that it is launched on. */
-static anygpu_status choose_flags(const CUgraphNode *nodes, size_t count, unsigned long long *flags) {
-    *flags = 0;
-    for (size_t i = 0; i < count && !*flags; i++) {
-        CUgraphNodeType type;
-        CUkernelNodeAttrValue value;
-        TRY(CU(GraphNodeGetType, nodes[i], &type));
-        if (type != CU_GRAPH_NODE_TYPE_KERNEL) continue;
-        TRY(CU(GraphKernelNodeGetAttribute, nodes[i], CU_LAUNCH_ATTRIBUTE_PRIORITY, &value));
-        if (value.priority != 0) *flags = CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY;
-    }
-    return ANYGPU_OK;
 }
 
 static anygpu_status instantiate(struct cuda_executable *executable, CUgraph graph) {
@@ -43,8 +32,11 @@ static anygpu_status instantiate(struct cuda_executable *executable, CUgraph gra
     executable->sorted = anygpu__cuda_number_nodes(nodes, executable->node_count);
     executable->changes = calloc(executable->node_count + 1, sizeof(*executable->changes));
     if (!executable->sorted || !executable->changes) return anygpu__no_memory();
-    unsigned long long flags;
-    TRY(choose_flags(nodes, executable->node_count, &flags));
+    TRY(anygpu__cuda_read_placements(graph, &executable->placements));
+    /* Unless told otherwise, the driver gives every node the priority of the stream that it is launched on.
+     */
+    unsigned flags =
+        executable->placements.has_priorities ? CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY : 0;
     return CU(GraphInstantiateWithFlags, &executable->native, graph, flags);
 }
 
@@ -167,6 +159,7 @@ anygpu_status anygpu__cuda_executable_update(void *token, void *graph_token) {
     struct cuda_executable *executable = token;
     const struct cuda_graph *graph = graph_token;
     SETTING_UP(executable->device);
+    TRY(anygpu__cuda_check_placements(graph->native, &executable->placements));
     struct change *changes = calloc(executable->node_count + 1, sizeof(*changes));
     if (!changes) return anygpu__no_memory();
     anygpu_status status = read_kernels(graph->native, changes, executable->node_count);

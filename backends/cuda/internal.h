@@ -49,9 +49,10 @@ struct cuda_stream {
     CUstream native;
     struct cuda_device *device;
     bool owned;
-    bool needs_context; /* the driver may not find it through the stream */
+    bool needs_context;           /* the driver may not find it through the stream */
     pthread_mutex_t capture_lock; /* so that a capture cannot begin or end while a callback is being queued */
     bool began_capture;
+    bool link_centric; /* added to each launch, since the driver refuses it on a stream */
 };
 
 struct cuda_event {
@@ -120,8 +121,8 @@ static inline void leave(struct scope *scope) {
 
 /* For calls that find the context in their stream. Just asking which is current costs a twentieth of the
  * cheapest of them. */
-#define ON_STREAM(stream) \
-    SCOPE; \
+#define ON_STREAM(stream)                                                                                    \
+    SCOPE;                                                                                                   \
     if ((stream)->needs_context) TRY(anygpu__cuda_enter((stream)->device, &scope))
 
 static inline void unlock(pthread_mutex_t **mutex) {
@@ -185,6 +186,10 @@ size_t anygpu__cuda_list_accessors(const struct cuda_device *device, CUmemAccess
 
 /* ---- pool.c ---- */
 
+/* Destroys the retired pools that hold nothing; or, once all work has ended and all memory is freed, them
+ * all. */
+void anygpu__cuda_sweep_pools(struct cuda_device *device, bool closing);
+
 /* With the device's lock held. */
 anygpu_status anygpu__cuda_pools_set_access(struct cuda_device *device, const CUmemAccessDesc *access);
 
@@ -235,6 +240,9 @@ struct cuda_function {
 
 /* NULL for a kernel that another library loaded. */
 const struct function *anygpu__cuda_function_of(struct cuda_runtime *runtime, CUfunction native);
+
+/* All zero if there is none. */
+anygpu_status anygpu__cuda_compiled_cluster(CUfunction function, anygpu_dim3 *out);
 
 void anygpu__cuda_unload_kernel_files(struct cuda_runtime *runtime);
 

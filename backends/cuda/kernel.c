@@ -178,19 +178,26 @@ anygpu_status anygpu__cuda_variable_get(void *self, const anygpu_variable *varia
 
 /* ---- Functions ---- */
 
-static anygpu_status read_properties(CUfunction function, anygpu_kernel_properties *out) {
-    int value;
 #define ASK(member, name)                                                                                    \
-    TRY(CU(FuncGetAttribute, &value, CU_FUNC_ATTRIBUTE_##name, function));                                   \
-    out->member = (uint32_t)value
+    do {                                                                                                     \
+        int value;                                                                                           \
+        TRY(CU(FuncGetAttribute, &value, CU_FUNC_ATTRIBUTE_##name, function));                               \
+        out->member = (uint32_t)value;                                                                       \
+    } while (0)
+
+anygpu_status anygpu__cuda_compiled_cluster(CUfunction function, anygpu_dim3 *out) {
+    ASK(x, REQUIRED_CLUSTER_WIDTH);
+    ASK(y, REQUIRED_CLUSTER_HEIGHT);
+    ASK(z, REQUIRED_CLUSTER_DEPTH);
+    return ANYGPU_OK;
+}
+
+static anygpu_status read_properties(CUfunction function, anygpu_kernel_properties *out) {
     ASK(max_threads_per_block, MAX_THREADS_PER_BLOCK);
     ASK(static_shared_bytes, SHARED_SIZE_BYTES);
     ASK(local_bytes, LOCAL_SIZE_BYTES);
     ASK(registers, NUM_REGS);
-    ASK(cluster.x, REQUIRED_CLUSTER_WIDTH);
-    ASK(cluster.y, REQUIRED_CLUSTER_HEIGHT);
-    ASK(cluster.z, REQUIRED_CLUSTER_DEPTH);
-    return ANYGPU_OK;
+    return anygpu__cuda_compiled_cluster(function, &out->cluster);
 }
 
 /* The driver knows each parameter's size, but not how many there are. */

@@ -1,10 +1,14 @@
-/* The driver's own pools. */
+/* The driver's own pools.
+ *
+ * The driver can crash in a later allocation if a pool is destroyed while it has memory in use or frees in a
+ * stream. So a pool that loses its handle is only retired, and is destroyed once it holds nothing. */
 #include "backends/cuda/internal.h"
 
 struct cuda_pool {
     CUmemoryPool native;
     struct cuda_device *device;
     anygpu_memory_kind kind;
+    bool retired;
     LIST_ENTRY(cuda_pool) link;
 };
 
@@ -35,9 +39,29 @@ static anygpu_status grant_access(const struct cuda_pool *pool) {
     return count ? CU(MemPoolSetAccess, pool->native, list, count) : ANYGPU_OK;
 }
 
+static bool holds_nothing(const struct cuda_pool *pool) {
+    cuuint64_t bytes = 0;
+    return cu.MemPoolTrimTo(pool->native, 0) == CUDA_SUCCESS &&
+           cu.MemPoolGetAttribute(pool->native, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &bytes) ==
+               CUDA_SUCCESS &&
+           bytes == 0;
+}
+
+void anygpu__cuda_sweep_pools(struct cuda_device *device, bool closing) {
+    HOLDING(&device->lock);
+    for (struct cuda_pool *next, *pool = LIST_FIRST(&device->pools); pool; pool = next) {
+        next = LIST_NEXT(pool, link);
+        if (!pool->retired || !(holds_nothing(pool) || closing)) continue;
+        LIST_REMOVE(pool, link);
+        cu.MemPoolDestroy(pool->native);
+        free(pool);
+    }
+}
+
 static anygpu_status make_pool(struct cuda_pool *pool) {
     CUmemPoolProps properties = describe(pool->device, pool->kind);
     SETTING_UP(pool->device);
+    anygpu__cuda_sweep_pools(pool->device, false);
     HOLDING(&pool->device->lock);
     TRY(CU(MemPoolCreate, &pool->native, &properties));
     anygpu_status status = grant_access(pool);
@@ -60,12 +84,19 @@ anygpu_status anygpu__cuda_pool_create(void *self, int device, anygpu_memory_kin
     return status;
 }
 
-anygpu_status anygpu__cuda_pool_destroy(void *token) {
-    FREED struct cuda_pool *pool = token;
-    CLEANING_UP(pool->device);
+/* With no threshold, the driver gives the memory back as the last of it is freed. */
+static anygpu_status retire(struct cuda_pool *pool) {
     HOLDING(&pool->device->lock);
-    LIST_REMOVE(pool, link);
-    return CU_RELEASE(MemPoolDestroy, pool->native);
+    pool->retired = true;
+    return CU_RELEASE(MemPoolSetAttribute, pool->native, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &(cuuint64_t){0});
+}
+
+anygpu_status anygpu__cuda_pool_destroy(void *token) {
+    struct cuda_device *device = ((struct cuda_pool *)token)->device;
+    CLEANING_UP(device);
+    anygpu_status status = retire(token);
+    anygpu__cuda_sweep_pools(device, false);
+    return status;
 }
 
 anygpu_status anygpu__cuda_pools_set_access(struct cuda_device *device, const CUmemAccessDesc *access) {

@@ -87,6 +87,12 @@ static anygpu_status finish_work(struct cuda_device *device) {
     return CU_RELEASE(MemGetInfo, &free_bytes, &total_bytes);
 }
 
+static void stop(struct cuda_device *device) {
+    anygpu__cuda_sweep_pools(device, true);
+    if (device->context) cu.DevicePrimaryCtxRelease(device->native);
+    pthread_mutex_destroy(&device->lock);
+}
+
 anygpu_status anygpu__cuda_close(void *self, const struct allocation *left, size_t left_count) {
     struct cuda_runtime *runtime = self;
     SCOPE;
@@ -102,10 +108,8 @@ anygpu_status anygpu__cuda_close(void *self, const struct allocation *left, size
         anygpu__cuda_discard(runtime, &left[i]);
     anygpu__cuda_unload_kernel_files(runtime);
 
-    for (int i = 0; i < runtime->device_count; i++) {
-        if (runtime->devices[i].context) cu.DevicePrimaryCtxRelease(runtime->devices[i].native);
-        pthread_mutex_destroy(&runtime->devices[i].lock);
-    }
+    for (int i = 0; i < runtime->device_count; i++)
+        stop(&runtime->devices[i]);
     pthread_mutex_destroy(&runtime->code_lock);
     free(runtime);
     return status;

@@ -70,7 +70,7 @@ static anygpu_status set_defaults(CUstream stream, const struct attributes *defa
     CUlaunchAttribute list[MOST_ATTRIBUTES];
     unsigned count = anygpu__cuda_translate_attributes(defaults, list);
     for (unsigned i = 0; i < count; i++)
-        if (list[i].id != CU_LAUNCH_ATTRIBUTE_PRIORITY)
+        if (list[i].id != CU_LAUNCH_ATTRIBUTE_PRIORITY && list[i].id != LAUNCH_LINK_CENTRIC)
             TRY(CU(StreamSetAttribute, stream, list[i].id, &list[i].value));
     return ANYGPU_OK;
 }
@@ -83,11 +83,14 @@ anygpu_status anygpu__cuda_stream_create(void *self, int index, const struct att
     TRY(CU(StreamCreateWithPriority, &native, CU_STREAM_NON_BLOCKING, defaults->priority));
     anygpu_status status = set_defaults(native, defaults);
     if (status == ANYGPU_OK) status = anygpu__cuda_hold_stream(device, native, out);
-    if (status == ANYGPU_OK)
-        ((struct cuda_stream *)*out)->owned = true;
-    else
+    if (status != ANYGPU_OK) {
         cu.StreamDestroy(native);
-    return status;
+        return status;
+    }
+    struct cuda_stream *stream = *out;
+    stream->owned = true;
+    stream->link_centric = has_attribute(defaults, ANYGPU_ATTRIBUTE_LINK_CENTRIC);
+    return ANYGPU_OK;
 }
 
 anygpu_status anygpu__cuda_stream_destroy(void *token) {
@@ -169,9 +172,5 @@ anygpu_status anygpu__cuda_event_sync(void *token) {
 anygpu_status anygpu__cuda_event_elapsed(void *start_token, void *end_token, float *milliseconds) {
     struct cuda_event *start = start_token, *end = end_token;
     ON_DEVICE(start->device);
-    CUresult result = cu.EventElapsedTime(milliseconds, start->native, end->native);
-    if (result == CUDA_ERROR_INVALID_HANDLE)
-        return anygpu__cuda_fail(ANYGPU_ERROR_INVALID_HANDLE, "EventElapsedTime", result,
-                                 "start or end was never recorded, or is untimed");
-    return checked("EventElapsedTime", result);
+    return CU(EventElapsedTime, milliseconds, start->native, end->native);
 }

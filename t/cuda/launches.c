@@ -90,6 +90,8 @@ static uint32_t pick_value(anygpu_attribute_id id, anygpu_attribute_value *ours,
 }
 
 static void pick_attributes(struct request *request) {
+    /* The driver refuses these together, and anygpu drops the hint. */
+    const uint32_t clash = 1U << ANYGPU_ATTRIBUTE_COOPERATIVE | 1U << ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE;
     uint32_t given = 0;
     for (uint32_t tries = PICK(0, 1, 1, 2, 2, 3); tries > 0; tries--) {
         size_t i = request->ours.attribute_count;
@@ -98,6 +100,7 @@ static void pick_attributes(struct request *request) {
         must(anygpu_device_supports_attribute(gpu.device, id, &supported));
         if (!supported || given >> id & 1U) continue;
         given |= 1U << id;
+        if ((given & clash) == clash) return;
         anygpu_attribute *ours = &request->attributes[i];
         ours->id = id;
         uint32_t word = pick_value(id, &ours->value, &request->native_attributes[i]);

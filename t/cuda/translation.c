@@ -83,6 +83,44 @@ static void places_pinned_pools(void) {
     close_fake();
 }
 
+static void keeps_a_pool_that_is_in_use(void) {
+    anygpu_pool pool;
+    void *memory;
+    open_fake("cuda");
+    must(anygpu_pool_create(gpu.device, ANYGPU_MEMORY_DEVICE, NULL, &pool));
+    must(anygpu_pool_alloc(gpu.stream, pool, 1, &memory));
+    forget_trace();
+    must(anygpu_pool_destroy(pool));
+    traced("", "the driver's pool outlives its handle while it has memory in use");
+    must(anygpu_pool_free(gpu.stream, memory));
+    must(anygpu_pool_create(gpu.device, ANYGPU_MEMORY_DEVICE, NULL, &pool));
+    has_str(fake->trace, "MemPoolDestroy", "and goes before another is made");
+    close_fake();
+}
+
+static void works_around_refused_attributes(void) {
+    anygpu_attribute given[] = {{ANYGPU_ATTRIBUTE_LINK_CENTRIC, {.flag = 1}},
+                                {ANYGPU_ATTRIBUTE_COOPERATIVE, {.flag = 1}},
+                                {ANYGPU_ATTRIBUTE_CLUSTER_SIZE, {.extent.x = 2}},
+                                {ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE, {.extent.x = 4}}};
+    anygpu_launch_config config = {.grid.x = 4, .block.x = 1, .attributes = given + 1, .attribute_count = 3};
+    anygpu_stream stream;
+    open_fake("cuda");
+    must(anygpu_stream_create(gpu.device, &(anygpu_stream_options){.attributes = given, .attribute_count = 1},
+                              &stream));
+    must(anygpu_launch(stream, &fake_kernel, &config, ANYGPU_ARGS((void *)0)));
+    traced("LibraryLoadData an image\nLaunchKernelEx device 0\nLaunchKernelEx attribute 2 = 1\n"
+           "LaunchKernelEx attribute 4 = 2\nLaunchKernelEx attribute 16 = 1\n",
+           "a launch gets its stream's link-centric hint, and a cooperative one no preferred cluster size");
+
+    given[1] = (anygpu_attribute){ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT, {.event.event = new_event(0)}};
+    must(anygpu_capture_begin(stream));
+    refuses(anygpu_launch(stream, &fake_kernel, &config, ANYGPU_ARGS((void *)0)), ANYGPU_ERROR_UNSUPPORTED,
+            "completion_event|capture", "a completion event is refused in a capture");
+    traced("", "before the driver, which may crash on it, sees it");
+    close_fake();
+}
+
 static void drops_hints_that_cannot_apply(void) {
     anygpu_managed_info info;
     fake->attributes[CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = 0;
@@ -168,6 +206,8 @@ int main(void) {
     keeps_devices_apart();
     opens_all_memory_to_peers();
     places_pinned_pools();
+    keeps_a_pool_that_is_in_use();
+    works_around_refused_attributes();
     drops_hints_that_cannot_apply();
     answers_pointer_queries();
     explains_missing_code();

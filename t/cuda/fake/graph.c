@@ -123,6 +123,8 @@ CUresult fake_GraphAddHostNode(NEW_NODE, const CUDA_HOST_NODE_PARAMS *parameters
 CUresult fake_GraphAddChildGraphNode(NEW_NODE, CUgraph child) {
     ADD_NODE(GRAPH);
     copy_holds(graph, find(child, GRAPH));
+    node->target = make(GRAPH, 0);
+    node->target->owner = node;
     return give(out, node);
 }
 
@@ -186,6 +188,7 @@ NO_EFFECT(GraphNodeGetDependentNodes, ANYWHERE, CUgraphNode node, CUgraphNode *n
         return CUDA_SUCCESS;                                                                                 \
     }
 
+READ_NODE(GraphChildGraphNodeGetGraph, CUgraph, (CUgraph)node->target)
 READ_NODE(GraphNodeGetType, CUgraphNodeType, node->type)
 READ_NODE(GraphHostNodeGetParams, CUDA_HOST_NODE_PARAMS, node->host)
 READ_NODE(GraphMemFreeNodeGetParams, CUdeviceptr, node->target->address)
@@ -200,8 +203,8 @@ CUresult fake_GraphKernelNodeGetAttribute(CUgraphNode handle, CUkernelNodeAttrID
                                           CUkernelNodeAttrValue *value) {
     ENTRY(ANYWHERE);
     USE(node, handle, NODE);
-    EXPECT(node->type == CU_GRAPH_NODE_TYPE_KERNEL && id == CU_LAUNCH_ATTRIBUTE_PRIORITY);
-    value->priority = (int)node->count;
+    EXPECT(node->type == CU_GRAPH_NODE_TYPE_KERNEL);
+    value->priority = id == CU_LAUNCH_ATTRIBUTE_PRIORITY ? (int)node->count : 0;
     return CUDA_SUCCESS;
 }
 

@@ -6,6 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static struct thing *find_use(enum kind kind, const struct thing *target, int device) {
+    FOR_EACH(it, kind) if (it->target == target && (device < 0 || it->device == device)) return it;
+    return NULL;
+}
+
 /* ---- Plain memory ---- */
 
 CUresult fake_MemAlloc(CUdeviceptr *out, size_t size) {
@@ -103,6 +108,8 @@ CUresult fake_MemPoolCreate(CUmemoryPool *out, const CUmemPoolProps *properties)
 
 CUresult fake_MemPoolDestroy(CUmemoryPool pool) {
     ENTRY(UNDOES);
+    EXPECT(!find_use(MEMORY, find(pool, POOL), -1));
+    trace("a pool");
     return release(find(pool, POOL));
 }
 
@@ -114,8 +121,14 @@ CUresult fake_MemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc *list,
 }
 
 NO_EFFECT(MemPoolSetAttribute, ANYWHERE, CUmemoryPool pool, CUmemPool_attribute attribute, void *value)
-NO_EFFECT(MemPoolGetAttribute, ANYWHERE, CUmemoryPool pool, CUmemPool_attribute attribute, void *value)
 NO_EFFECT(MemPoolTrimTo, ANYWHERE, CUmemoryPool pool, size_t keep)
+
+CUresult fake_MemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void *value) {
+    ENTRY(ANYWHERE);
+    USE(pool, handle, POOL);
+    *(cuuint64_t *)value = find_use(MEMORY, pool, -1) ? FAKE_GRANULE : 0;
+    return CUDA_SUCCESS;
+}
 
 CUresult fake_MemAllocFromPoolAsync(CUdeviceptr *out, size_t size, CUmemoryPool handle, CUstream stream) {
     ENTRY(ANYWHERE);
@@ -123,8 +136,10 @@ CUresult fake_MemAllocFromPoolAsync(CUdeviceptr *out, size_t size, CUmemoryPool 
     struct thing *node;
     CUresult result = take_work(stream, CU_GRAPH_NODE_TYPE_MEM_ALLOC, &node);
     if (result != CUDA_SUCCESS) return result;
-    if (node) node->size = size;
-    *out = (node ? node : make(MEMORY, size))->address;
+    struct thing *memory = node ? node : make(MEMORY, 0);
+    memory->size = size;
+    memory->target = pool;
+    *out = memory->address;
     return CUDA_SUCCESS;
 }
 
@@ -139,11 +154,6 @@ CUresult fake_MemFreeAsync(CUdeviceptr address, CUstream stream) {
 }
 
 /* ---- Mappings ---- */
-
-static struct thing *find_use(enum kind kind, const struct thing *target, int device) {
-    FOR_EACH(it, kind) if (it->target == target && (device < 0 || it->device == device)) return it;
-    return NULL;
-}
 
 CUresult fake_MemGetAllocationGranularity(size_t *out, const CUmemAllocationProp *properties,
                                           CUmemAllocationGranularity_flags which) {
