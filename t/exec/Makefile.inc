@@ -11,7 +11,7 @@ t_exec_faults_t_LDADD = t/libtap.la libinternal.la
 
 t_exec_portable_t_SOURCES = $(t_exec_threads_t_SOURCES) $(exec_sources)
 t_exec_portable_t_CPPFLAGS = $(AM_CPPFLAGS) -DANYGPU_PORTABLE_FIBERS
-t_exec_portable_t_LDADD = t/libtap.la
+t_exec_portable_t_LDADD = t/libtap.la -lm
 
 test_scripts += t/exec/tools.sh
 EXTRA_DIST += t/exec/probed.c

@@ -1,6 +1,7 @@
 /* A kernel's fault ends its launch and nothing else, and other signals reach the program's handlers. */
 #include "t/exec/harness.h"
 
+#include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+ANYGPU_IMPORT(divide);
 ANYGPU_IMPORT(fail_in_cluster);
 ANYGPU_IMPORT(rotate);
 ANYGPU_IMPORT(rotate_grid);
@@ -59,6 +61,15 @@ static void stacks(void) {
         job.n = 100000;
         fails(job, EXEC_FAULT_STACK_OVERFLOW, "overflowed its stack of 576 KiB", "but not 100 MB");
     }
+}
+
+static void floating_point_environment(void) {
+    struct job job = {{.kernel = ANYGPU_KERNEL(divide)}, .data = data, .n = 3};
+    open_pool(1, 0);
+    fesetround(FE_DOWNWARD);
+    run(&job);
+    fesetenv(FE_DFL_ENV);
+    is_int(data[0], 0x3eaaaaab, "the program's rounding mode does not reach a kernel");
 }
 
 /* ---- The program's own handlers ---- */
@@ -143,6 +154,7 @@ int main(void) {
         kernel_faults();
         stacks();
     }
+    floating_point_environment();
     handlers();
     hook();
     return tap_done();

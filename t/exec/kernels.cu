@@ -114,6 +114,12 @@ KERNEL(sum_in_step) {
 }
 ANYGPU_EXPORT(sum_in_step);
 
+/* The last bit shows the rounding mode. */
+KERNEL(divide) {
+    data[0] = __float_as_int(1.0f / static_cast<float>(n));
+}
+ANYGPU_EXPORT(divide);
+
 /* ---- Between blocks ---- */
 
 /* Each block takes the number of the next in its cluster, n times. */

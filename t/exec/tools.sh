@@ -1,6 +1,5 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # gdb, gcov, Valgrind and the sanitizers inside kernels, with a library that was built for none of them.
-# shellcheck source=t/tap.sh
 . "$top_srcdir/t/tap.sh"
 
 [[ -z $TEST_WRAPPER && "$CFLAGS $LDFLAGS" != *-fsanitize* ]] || tap_skip_all "the build has a tool of its own"

@@ -2,10 +2,10 @@
 #include "backends/mock/exec/pool.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define MAX_BATCH 256u
 /* Each woken worker wakes more, so a launch's caller pays for few system calls. */
@@ -136,13 +136,15 @@ static void detach(struct worker *worker) {
     if (--run->workers == 0 && !blocks_left(run)) end_run(run);
 }
 
+/* Yields only to the launcher: to yield to another process would cost a whole time slice. */
 static void linger(struct exec_pool *pool) {
     unsigned news = atomic_load_explicit(&pool->news, memory_order_relaxed);
+    bool shares_core = pool->launcher_core == sched_getcpu();
     pool->has_lingerer = true;
     pthread_mutex_unlock(&pool->lock);
     uint64_t end = now_ns() + LINGER_NS;
     while (atomic_load_explicit(&pool->news, memory_order_relaxed) == news && now_ns() < end)
-        continue;
+        if (shares_core) sched_yield();
     pthread_mutex_lock(&pool->lock);
     pool->has_lingerer = false;
 }
@@ -159,7 +161,7 @@ static void idle(struct worker *worker) {
 /* Returns with a batch, or false once the pool closes. */
 static bool find_batch(struct worker *worker) {
     struct exec_pool *pool = worker->pool;
-    bool may_linger = pool->cores > 1;
+    bool may_linger = true;
     anygpu__pool_set_state(worker, WORKER_SEEKING);
     while (!pool->closing) {
         bool owes_blocks = worker->spare.next < worker->spare.end && !is_stopping(worker->run);
@@ -202,6 +204,7 @@ static void serve(struct worker *worker) {
 static void *worker_main(void *data) {
     anygpu__worker = data;
     pthread_setname_np(pthread_self(), "anygpu-kernels");
+    fesetenv(FE_DFL_ENV); /* a GPU knows nothing of the program's rounding, traps or flush to zero */
     anygpu__signals_use_stack(anygpu__worker->signal_stack);
     if (sigsetjmp(anygpu__worker->recovery, 1)) anygpu__block_recover(anygpu__worker);
     serve(anygpu__worker);
@@ -353,6 +356,7 @@ int anygpu__exec_start(struct exec_pool *pool, struct exec_launch *launch, struc
     launch->fault.kind = EXEC_FAULT_NONE;
     anygpu__exec_claim_signals();
     pthread_mutex_lock(&pool->lock);
+    if (!anygpu__worker) pool->launcher_core = sched_getcpu();
     int error = find_workers(pool, 1);
     if (!error) {
         *out = run;
