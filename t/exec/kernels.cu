@@ -189,6 +189,23 @@ KERNEL(await_flag_or_time) {
 }
 ANYGPU_EXPORT(await_flag_or_time);
 
+/* Thread 0 waits for thread 1 with no poll that leaves its word unchanged: n chooses how. */
+KERNEL(await_oddly) {
+    __shared__ int flag;
+    flag = 0;
+    __syncthreads();
+    if (rank_in_block() == 1) atomicAdd(&flag, 1);
+    if (rank_in_block() != 0) return;
+    if (n)
+        while (atomicSub(&flag, 1) <= 0)
+            atomicAdd(&flag, 1);
+    else
+        while (!flag)
+            __threadfence_block();
+    data[0] = 1;
+}
+ANYGPU_EXPORT(await_oddly);
+
 KERNEL(set_flag) {
     atomicExch(data, n);
 }

@@ -11,7 +11,16 @@ ANYGPU_IMPORT(race);
 enum { THREADS = 64 };
 
 static const anygpu_launch_config config = {.grid = {1, 1, 1}, .block = {THREADS, 1, 1}};
-static const anygpu_launch_config pair = {.grid = {2, 1, 1}, .block = {1, 1, 1}};
+
+static void race(anygpu_stream stream, int *out) {
+    const anygpu_launch_config one = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    int *turn = &out[THREADS - 1];
+    check(anygpu_launch(stream, ANYGPU_KERNEL(race), &one, ANYGPU_ARGS(out, turn)));
+    out[0] = 1;
+    __atomic_store_n(turn, 1, __ATOMIC_RELAXED);
+    while (__atomic_load_n(turn, __ATOMIC_RELAXED) != 2)
+        continue;
+}
 
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "correct";
@@ -27,7 +36,7 @@ int main(int argc, char **argv) {
     check(anygpu_launch(stream, ANYGPU_KERNEL(reverse), &config, ANYGPU_ARGS(out, reach)));
     if (strcmp(mode, "past-heap") == 0)
         check(anygpu_launch(stream, ANYGPU_KERNEL(store_at), &config, ANYGPU_ARGS(out, (int)THREADS)));
-    if (strcmp(mode, "race") == 0) check(anygpu_launch(stream, ANYGPU_KERNEL(race), &pair, ANYGPU_ARGS(out)));
+    if (strcmp(mode, "race") == 0) race(stream, out);
     check(anygpu_stream_sync(stream));
     printf("first %d, last %d\n", out[0], out[THREADS - 1]);
     check(anygpu_memory_unregister(runtime, out));

@@ -19,12 +19,11 @@ __global__ void store_at(int *out, int index) {
 }
 ANYGPU_EXPORT(store_at);
 
-/* Two blocks. They wait for each other by a word that is 0, so both are running when they store. */
-__global__ void race(int *out) {
-    atomicAdd(&out[63], 1);
-    while (atomicAdd(&out[63], 0) < 2)
+/* Its store follows the host's, but relaxed atomics give no order. */
+__global__ void race(int *out, int *turn) {
+    while (atomicAdd(turn, 0) != 1)
         continue;
-    for (int i = 0; i < 60; i++)
-        out[i] = blockIdx.x; /* race */
+    out[0] = 2; /* race */
+    atomicExch(turn, 2);
 }
 ANYGPU_EXPORT(race);

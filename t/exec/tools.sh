@@ -83,7 +83,7 @@ if has_sanitizer thread; then
     ok "a build with ThreadSanitizer" build thread -O1 -fsanitize=thread
     prints "it passes a correct kernel" "first 63, last 0" ./thread
     prints "with checks on too" "first 63, last 0" with_checks ./thread
-    fails "it names a race between blocks" "probed.cu:$(line_of race)" ./thread race
+    fails "it names a kernel's race with the host" "probed.cu:$(line_of race)" ./thread race
 else
     tap_skip "ThreadSanitizer does not work here"
 fi

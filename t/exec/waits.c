@@ -5,6 +5,7 @@
 
 ANYGPU_IMPORT(await_flags);
 ANYGPU_IMPORT(await_flag_or_time);
+ANYGPU_IMPORT(await_oddly);
 ANYGPU_IMPORT(chain);
 ANYGPU_IMPORT(count_under_lock);
 ANYGPU_IMPORT(set_flag);
@@ -50,6 +51,12 @@ static void take_lock(void) {
         {.kernel = ANYGPU_KERNEL(count_under_lock), .grid = {6}, .block = {40}}, .data = words, .n = 1};
     run(&job);
     is_int(words[1], 240, "%s: a lock whose holder sleeps excludes the others", build_name());
+}
+
+static void wait_oddly(int way, const char *name) {
+    int done = 0;
+    run(&(struct job){{.kernel = ANYGPU_KERNEL(await_oddly), .block = {2}}, .data = &done, .n = way});
+    ok(done, "%s: %s lets a later thread run", build_name(), name);
 }
 
 static void exceed_residency(void) {
@@ -140,6 +147,8 @@ int main(void) {
     for (build = 0; build < ANYGPU_BUILD_COUNT; build++) {
         spin_on_kernel();
         take_lock();
+        wait_oddly(0, "a loop round a fence");
+        wait_oddly(1, "a semaphore that takes and gives back");
         depend();
     }
     order_by_priority();

@@ -39,8 +39,9 @@ void anygpu__blocks_prepare(struct worker *worker) {
     worker->warp_count = (worker->view.thread_count + ANYGPU_WARP_LANES - 1) / ANYGPU_WARP_LANES;
     worker->has_fibers = false;
     worker->loop_heir = NULL;
+    worker->has_plain_switch = anygpu__fibers_have_plain_switch();
     worker->may_switch_directly =
-        launch->build == ANYGPU_BUILD_FAST && !launch->observer && anygpu__fibers_may_switch_directly();
+        launch->build == ANYGPU_BUILD_FAST && !launch->observer && worker->has_plain_switch;
     anygpu__fiber_reset(worker, 0);
 }
 
@@ -91,27 +92,26 @@ static void make_fibers(struct worker *worker, uint32_t running) {
     worker->parked_count = 0;
 }
 
-struct anygpu_fiber *anygpu__block_need_fibers(struct worker *worker, uint32_t rank) {
-    catch_up(worker, rank);
-    if (worker->has_fibers) return worker->work.fiber;
+void anygpu__block_leave_loop(struct worker *worker, uint32_t rank) {
     if (!anygpu__stacks_reserve(worker, worker->view.thread_count))
-        anygpu__fault_raise(worker, (struct exec_fault){.kind = EXEC_FAULT_RESOURCES, .rank = rank},
-                            "the host has no memory for a stack for each thread");
+        anygpu__fault_raise(
+            worker, (struct exec_fault){.kind = EXEC_FAULT_RESOURCES, .rank = rank},
+            "the host has no room for a stack for each thread; the option stack makes them smaller");
     anygpu__fiber_inherit_loop(worker, rank);
     make_fibers(worker, rank);
     reset_warps(worker, rank);
     worker->has_fibers = true;
     worker->work.step = ANYGPU_STEP_THREAD;
-    return link_ready(worker);
+    link_ready(worker);
 }
 
 void anygpu__block_park(struct worker *worker, uint32_t rank, enum park reason) {
-    struct anygpu_fiber *self = anygpu__block_need_fibers(worker, rank);
+    struct anygpu_fiber *self = need_fibers(worker, rank);
     warp_of(worker, rank)->parked[reason] |= lane_bit(rank);
     worker->parked_count++;
     worker->threads[rank].code = worker->work.code;
     observe_step(worker, EXEC_STEP_PAUSE, rank);
-    anygpu__fiber_switch(worker, self, self->next);
+    switch_thread(worker, self, self->next);
     worker->parked_count--;
 }
 
@@ -251,11 +251,10 @@ static void begin_observing(struct worker *worker) {
         anygpu__fault_raise(worker,
                             (struct exec_fault){.kind = EXEC_FAULT_RESOURCES, .rank = EXEC_UNKNOWN_RANK},
                             "the host has no memory to check the block");
-    const struct stack *loop = &worker->threads[0].stack;
     worker->observer = launch->observer;
     worker->work.observer = worker->view.observer;
-    worker->work.quiet_begin = (uintptr_t)loop->base;
-    worker->work.quiet_size = (uintptr_t)(loop->top - loop->base);
+    worker->work.quiet_begin = (uintptr_t)worker->threads[0].stack.base;
+    worker->work.quiet_size = worker->stack_extent;
 }
 
 static void begin_block(struct worker *worker) {

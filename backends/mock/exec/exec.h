@@ -46,8 +46,8 @@ struct exec_client {
 /* Already validated. The caller keeps it, and all it points to, unchanged until EXEC_ENDED. */
 struct exec_launch {
     const struct anygpu_kernel *kernel;
-    int build; /* ANYGPU_BUILD_*: see anygpu__exec_build */
-    const void *arguments; /* aligned as the signature says */
+    int build;                              /* ANYGPU_BUILD_*: see anygpu__exec_build */
+    const void *arguments;                  /* aligned as the signature says */
     struct anygpu_xyz grid, block, cluster; /* no extent is 0 */
     size_t dynamic_shared;
     uint64_t resident; /* how many blocks fit on the device at once: a spinning launch gets no more */

@@ -6,14 +6,6 @@
 
 #include <stdlib.h>
 
-/* A thread that has returned rests in these functions, and is reset without leaving them. So they must hold
- * nothing that a sanitizer expects back. */
-#if __has_attribute(disable_sanitizer_instrumentation)
-#define UNINSTRUMENTED __attribute__((disable_sanitizer_instrumentation, no_sanitize("address")))
-#else
-#define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread")))
-#endif
-
 #define WEAK __attribute__((weak))
 WEAK void __sanitizer_start_switch_fiber(void **fake_stack, const void *base, size_t size);
 WEAK void __sanitizer_finish_switch_fiber(void *fake_stack, const void **old_base, size_t *old_size);
@@ -24,7 +16,7 @@ static UNINSTRUMENTED bool has_asan(void) {
     return __asan_unpoison_memory_region != NULL;
 }
 
-bool anygpu__fibers_may_switch_directly(void) {
+bool anygpu__fibers_have_plain_switch(void) {
 #ifdef USES_UCONTEXT
     return false;
 #else
@@ -47,15 +39,7 @@ static inline UNINSTRUMENTED void arrive(struct worker *worker, struct anygpu_fi
         __sanitizer_finish_switch_fiber(worker->fake_stack, is_first ? &worker->home_base : NULL,
                                         is_first ? &worker->home_size : NULL);
     }
-    if (self->rank == HOME || !worker->has_fibers) return;
-    worker->work.fiber = self;
-    worker->work.rank = self->rank;
-    if (worker->may_switch_directly) worker->work.direct = self;
-    if (worker->observer) {
-        const struct stack *stack = &worker->threads[self->rank].stack;
-        worker->work.quiet_begin = (uintptr_t)stack->base;
-        worker->work.quiet_size = (uintptr_t)(stack->top - stack->base);
-    }
+    if (self->rank != HOME && worker->has_fibers) publish_thread(worker, self);
 }
 
 UNINSTRUMENTED void anygpu__fiber_switch(struct worker *worker, struct anygpu_fiber *self,
@@ -117,9 +101,9 @@ void anygpu__fiber_inherit_loop(struct worker *worker, uint32_t rank) {
     struct stack loop = worker->threads[0].stack;
     worker->threads[0].stack = worker->threads[rank].stack;
     worker->threads[rank].stack = loop;
-    worker->loop_heir = worker->work.fiber = &worker->fibers[rank];
-    worker->work.rank = worker->loop_heir->rank = rank;
-    if (worker->may_switch_directly) worker->work.direct = worker->loop_heir;
+    worker->loop_heir = &worker->fibers[rank];
+    worker->loop_heir->rank = rank;
+    publish_thread(worker, worker->loop_heir);
 }
 
 static struct anygpu_fiber *running_fiber(struct worker *worker) {

@@ -27,14 +27,14 @@ static void compare_sites(struct worker *worker, uint32_t rank, struct anygpu_si
 
 uint32_t anygpu__barrier(struct anygpu_work *work, uint32_t rank, int vote, struct anygpu_site site) {
     struct worker *worker = worker_of(work);
-    struct anygpu_fiber *self = anygpu__block_need_fibers(worker, rank);
+    struct anygpu_fiber *self = need_fibers(worker, rank);
     worker->barrier.votes += vote != 0;
     if (site.file) {
         worker->threads[rank].code = work->code;
         compare_sites(worker, rank, site);
     }
     observe_step(worker, EXEC_STEP_PAUSE, rank);
-    anygpu__fiber_switch(worker, self, self->next);
+    switch_thread(worker, self, self->next);
     return worker->barrier.tally;
 }
 
@@ -56,18 +56,19 @@ struct anygpu_fiber *anygpu__warp_met(struct anygpu_work *work, struct anygpu_fi
 
 static struct anygpu_fiber *arrive_in_warp(struct worker *worker, struct anygpu_fiber *self) {
     observe_step(worker, EXEC_STEP_PAUSE, self->rank);
-    self->warp->awaited &= ~lane_bit(self->lane);
+    self->warp->awaited &= self->other_lanes;
     return self->warp->awaited ? self->next : anygpu__warp_met(&worker->work, self);
 }
 
 struct anygpu_fiber *anygpu__retire(struct worker *worker, struct anygpu_fiber *self) {
-    self->warp->live &= ~lane_bit(self->lane);
+    self->warp->live &= self->other_lanes;
     return arrive_in_warp(worker, self);
 }
 
 /* The lane meets nobody, and finds its own value everywhere. */
-static struct anygpu_meeting meet_outside_mask(struct worker *worker, uint32_t rank, uint32_t mask,
-                                               uint64_t value) {
+static __attribute__((cold, noinline)) struct anygpu_meeting
+meet_outside_mask(struct worker *worker, uint32_t rank, uint32_t mask, uint64_t value) {
+    catch_up(worker, rank);
     if (worker->observer) {
         char words[80];
         snprintf(words, sizeof words, "lane %u calls a warp function with mask 0x%08x, which leaves it out",
@@ -87,7 +88,7 @@ static struct anygpu_meeting meet_outside_mask(struct worker *worker, uint32_t r
 struct anygpu_meeting anygpu__meet(struct anygpu_work *work, uint32_t rank, uint32_t mask, uint64_t value,
                                    enum anygpu_meet_kind kind) {
     struct worker *worker = worker_of(work);
-    struct anygpu_fiber *self = anygpu__block_need_fibers(worker, rank);
+    struct anygpu_fiber *self = need_fibers(worker, rank);
     struct warp *warp = warp_of(worker, rank);
     struct thread *thread = &worker->threads[rank];
     enum exec_sync sync = kind == ANYGPU_MEET_SYNC ? EXEC_SYNC_LANES : EXEC_SYNC_VALUES;
@@ -97,7 +98,7 @@ struct anygpu_meeting anygpu__meet(struct anygpu_work *work, uint32_t rank, uint
         warp->kind = sync;
         warp->lanes.offered[self->lane] = value;
         thread->code = work->code;
-        anygpu__fiber_switch(worker, self, arrive_in_warp(worker, self));
+        switch_thread(worker, self, arrive_in_warp(worker, self));
         return (struct anygpu_meeting){warp->lanes.taken, warp->lanes.members};
     }
     thread->kind = sync;

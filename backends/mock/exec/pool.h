@@ -17,7 +17,7 @@ struct exec_pool {
     unsigned count[WORKER_STATE_COUNT];
     bool closing, has_lingerer;
     int launcher_core; /* on which the program last started a launch */
-    atomic_uint news; /* changes when there may be work: a lingering worker watches it without the lock */
+    atomic_uint news;  /* changes when there may be work: a lingering worker watches it without the lock */
 };
 
 /* Blocks that are resident together. Each holds it from its claim to its end. */

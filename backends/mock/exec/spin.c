@@ -29,30 +29,29 @@ static __attribute__((no_sanitize("thread"))) uint64_t peek(const volatile void 
 bool anygpu__spin_notice(struct worker *worker, uint32_t rank, const volatile void *address, size_t size) {
     struct spin *spin = &worker->spin;
     struct watch *watch = &worker->threads[rank].watch;
-    const struct watch fresh = {.block = worker->serial, .address = address, .patience = 1};
     if (address) {
         spin->rank = rank;
         spin->address = address;
         spin->code = worker->work.code;
     }
-    if (watch->block != worker->serial) {
-        /* Most threads poll once, and that should be cheap: the value is left for a second look. */
-        *watch = fresh;
-        return false;
+    uint32_t patience = 1;
+    if (watch->block == worker->serial) {
+        /* Only an address that the kernel has already read is safe to look at. */
+        bool is_same = watch->address == address;
+        uint64_t value = is_same ? peek(address, size) : 0;
+        if (is_same && (!watch->has_value || watch->value == value)) {
+            if (watch->has_value) watch->misses = 0;
+            watch->value = value;
+            watch->has_value = true;
+            if (++watch->repeats < spin->quantum) return false;
+            watch->repeats = 0;
+            return spin->spun = watch->has_spun = true;
+        }
+        if (!(is_same && watch->has_spun) && ++watch->misses <= watch->patience) return false;
+        if (!watch->has_spun) patience += watch->patience + watch->patience / 2;
+        spin->progressed |= watch->has_spun;
     }
-    if (watch->address == address && watch->value == peek(address, size)) {
-        watch->misses = 0;
-        if (++watch->repeats < spin->quantum) return false;
-        watch->repeats = 0;
-        return spin->spun = watch->has_spun = true;
-    }
-    bool has_changed = watch->has_spun && watch->address == address;
-    if (!has_changed && ++watch->misses <= watch->patience) return false;
-    uint32_t patience = watch->has_spun ? 1 : watch->patience + watch->patience / 2 + 1;
-    spin->progressed |= watch->has_spun;
-    *watch = fresh;
-    watch->patience = patience;
-    watch->value = peek(address, size);
+    *watch = (struct watch){.block = worker->serial, .address = address, .patience = patience};
     return false;
 }
 

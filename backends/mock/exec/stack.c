@@ -49,6 +49,7 @@ bool anygpu__stacks_reserve(struct worker *worker, uint32_t count) {
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED) return false;
     madvise(memory, size, MADV_NOHUGEPAGE);
+    worker->stack_extent = slot - GUARD_SIZE;
     for (; worker->stack_count < count; worker->stack_count++, memory += slot) {
         struct stack *stack = &worker->threads[worker->stack_count].stack;
         stack->base = memory + GUARD_SIZE;

@@ -24,7 +24,7 @@ static void grid_sync(struct worker *worker, uint32_t rank) {
     if (!worker->launch->cooperative)
         fail_at(worker, rank, EXEC_FAULT_NOT_COOPERATIVE, NULL,
                 "a grid sync in a launch that is not cooperative");
-    anygpu__block_need_fibers(worker, rank);
+    need_fibers(worker, rank);
     worker->barrier.is_grid_sync = true;
     anygpu__barrier(&worker->work, rank, 0, (struct anygpu_site){"a grid sync", 0});
 }
@@ -36,12 +36,12 @@ static void group(struct anygpu_work *work, uint32_t rank, enum anygpu_group_ste
     switch (step) {
     case ANYGPU_GROUP_GRID_SYNC: grid_sync(worker, rank); break;
     case ANYGPU_GROUP_CLUSTER_ARRIVE:
-        anygpu__block_need_fibers(worker, rank);
+        need_fibers(worker, rank);
         warp->cluster_arrived |= lane_bit(rank);
         observe_step(worker, EXEC_STEP_CLUSTER_ARRIVE, rank);
         break;
     case ANYGPU_GROUP_CLUSTER_WAIT:
-        anygpu__block_need_fibers(worker, rank);
+        need_fibers(worker, rank);
         if (warp->cluster_arrived & lane_bit(rank)) anygpu__block_park(worker, rank, PARK_CLUSTER);
         observe_step(worker, EXEC_STEP_CLUSTER_DEPART, rank);
         break;

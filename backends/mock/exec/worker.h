@@ -61,7 +61,7 @@ struct watch {
     const volatile void *address;
     uint64_t value;
     uint32_t misses, patience, repeats;
-    bool has_spun;
+    bool has_value, has_spun;
 };
 
 /* What the library alone knows of a thread. */
@@ -116,7 +116,7 @@ struct worker {
     uint64_t serial;
     uint32_t warp_count, parked_count;
     bool has_fibers; /* once a block of a launch needs them, the worker's later ones start with them */
-    bool may_switch_directly, entered, triggered, cluster_pending;
+    bool has_plain_switch, may_switch_directly, entered, triggered, cluster_pending;
     volatile bool in_kernel;
     uint64_t cluster_phase;
     struct anygpu_fiber *loop_heir; /* the thread that was running when the loop had to wait */
@@ -128,7 +128,7 @@ struct worker {
     void (*errand)(void *);  /* for home to run */
     void *errand_data;
     sigjmp_buf recovery;
-    size_t stack_size;
+    size_t stack_size, stack_extent; /* as asked for, and from a base to the end of its mapping */
     uint32_t stack_count;
     void *fake_stack, *signal_stack;
     const void *home_base;
@@ -176,9 +176,7 @@ static inline uint32_t first_lane(uint32_t lanes) {
 
 /* Kernels that switch by themselves leave `fiber` and `direct` behind, and read them after each call. */
 static inline void catch_up(struct worker *worker, uint32_t rank) {
-    if (!worker->has_fibers) return;
-    worker->work.fiber = &worker->fibers[rank];
-    if (worker->may_switch_directly) worker->work.direct = worker->work.fiber;
+    if (worker->work.direct) worker->work.fiber = worker->work.direct = &worker->fibers[rank];
 }
 
 static inline void observe_step(struct worker *worker, enum exec_step step, uint32_t rank) {
@@ -209,14 +207,43 @@ bool anygpu__stacks_is_guard(const struct worker *worker, const void *address);
 
 /* ---- fiber.c ---- */
 
+/* A thread that has returned rests in functions with this mark, and is reset without leaving them. So they
+ * must hold nothing that a sanitizer expects back. */
+#if __has_attribute(disable_sanitizer_instrumentation)
+#define UNINSTRUMENTED __attribute__((disable_sanitizer_instrumentation, no_sanitize("address")))
+#else
+#define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread")))
+#endif
+
 /* False if a sanitizer must hear of each switch, or if this machine has no switch that kernels can inline. */
-bool anygpu__fibers_may_switch_directly(void);
+bool anygpu__fibers_have_plain_switch(void);
 /* The thread will next start at the kernel's entry. */
 void anygpu__fiber_reset(struct worker *worker, uint32_t rank);
 /* The thread `rank` carries on with the loop's stack, which was thread 0's. */
 void anygpu__fiber_inherit_loop(struct worker *worker, uint32_t rank);
 /* From a thread: runs `next`, and returns when this thread's turn comes again. */
 void anygpu__fiber_switch(struct worker *worker, struct anygpu_fiber *self, struct anygpu_fiber *next);
+
+/* Tells the kernel which thread is running. */
+static inline UNINSTRUMENTED void publish_thread(struct worker *worker, struct anygpu_fiber *self) {
+    worker->work.fiber = self;
+    worker->work.rank = self->rank;
+    if (worker->may_switch_directly) worker->work.direct = self;
+    if (worker->observer) worker->work.quiet_begin = (uintptr_t)worker->threads[self->rank].stack.base;
+}
+
+/* The same as anygpu__fiber_switch, for a block that has fibers, and without a call where it can be. */
+static inline __attribute__((always_inline)) void
+switch_thread(struct worker *worker, struct anygpu_fiber *self, struct anygpu_fiber *next) {
+#ifndef USES_UCONTEXT
+    if (__builtin_expect(worker->has_plain_switch, 1)) {
+        publish_thread(worker, anygpu_switch(self, next));
+        return;
+    }
+#endif
+    anygpu__fiber_switch(worker, self, next);
+}
+
 /* From home: runs a list. */
 void anygpu__fibers_run(struct worker *worker, struct anygpu_fiber *first);
 /* From home, after a jump there: forgets every thread's frames. */
@@ -229,10 +256,16 @@ void anygpu__blocks_prepare(struct worker *worker);
 /* Runs the worker's batch. A fault jumps to worker->recovery, after which comes anygpu__block_recover(). */
 void anygpu__blocks_run(struct worker *worker);
 void anygpu__block_recover(struct worker *worker);
-/* The calling thread is about to wait. If the block is running as a loop, this ends that. */
-struct anygpu_fiber *anygpu__block_need_fibers(struct worker *worker, uint32_t rank);
+/* Ends the loop in the thread `rank`, and gives the later threads a stack each. */
+void anygpu__block_leave_loop(struct worker *worker, uint32_t rank);
 /* Returns once home has found the reason gone. */
 void anygpu__block_park(struct worker *worker, uint32_t rank, enum park reason);
+
+/* The calling thread is about to wait. */
+static inline struct anygpu_fiber *need_fibers(struct worker *worker, uint32_t rank) {
+    if (__builtin_expect(!worker->has_fibers, 0)) anygpu__block_leave_loop(worker, rank);
+    return &worker->fibers[rank];
+}
 
 /* ---- meeting.c ---- */
 

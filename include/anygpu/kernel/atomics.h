@@ -17,7 +17,7 @@ template <class Value> using word_like = typename word_of<sizeof(Value)>::type;
 
 /* An atomic that changes nothing is how a thread waits, so it gives the others a turn. */
 template <class Value> ANYGPU_INLINE Value after_atomic(const Value *address, Value old, bool changed) {
-    if (!changed) poll(address);
+    if (!changed || is_poll_due()) poll(address);
     return old;
 }
 

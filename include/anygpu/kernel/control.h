@@ -6,6 +6,8 @@
 
 namespace anygpu {
 
+static __thread __attribute__((unused)) unsigned changes_since_poll;
+
 /* The thread has read `address` and changed nothing, so it may be waiting for another to write there. */
 ANYGPU_PRIMITIVE void poll(const volatile void *address, size_t size = 1) {
     anygpu_work *work = calling_from(ANYGPU_CALLER);
@@ -15,6 +17,13 @@ ANYGPU_PRIMITIVE void poll(const volatile void *address, size_t size = 1) {
 
 template <class T, size_t Size = sizeof(T)> ANYGPU_WRAPPER void poll(const volatile T *address) {
     poll(address, Size);
+}
+
+/* A thread can also wait with atomics that change their word and change it back, so a few of those poll. */
+ANYGPU_PRIMITIVE bool is_poll_due() {
+    if (++changes_since_poll < 127) return false;
+    changes_since_poll = 0;
+    return true;
 }
 
 ANYGPU_PRIMITIVE uint64_t clock_ns() {
@@ -28,8 +37,11 @@ ANYGPU_PRIMITIVE void sleep_ns(unsigned nanoseconds) {
     resumed();
 }
 
+/* A loop round a fence and a plain load waits on a GPU, so a fence counts as a poll. */
 ANYGPU_PRIMITIVE void fence(anygpu_scope scope) {
     current_work->table->fence(current_work, thread_rank(), scope);
+    current_work->table->poll(current_work, thread_rank(), nullptr, 0);
+    resumed();
 }
 
 /* Faults the device. The message, which may be null, becomes part of the error's detail. */
