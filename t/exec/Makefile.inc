@@ -15,3 +15,6 @@ t_exec_portable_t_LDADD = t/libtap.la -lm
 
 test_scripts += t/exec/tools.sh
 EXTRA_DIST += t/exec/probed.c
+
+## These kernels call the CPU executor directly, which nvcc does not have.
+t/exec/kernels.$(OBJEXT): AM_KERNELFLAGS += --no-cuda
