@@ -76,7 +76,8 @@ static anygpu_status finish_work(struct mock *mock) {
     anygpu__need_all(mock);
     for (int i = 0; i < mock->device_count; i++) {
         while (anygpu__drain(&mock->devices[i]) != ANYGPU_OK) {
-            if (!mock->scheduler.callbacks.first || mock->scheduler.kernels.first) continue;
+            const struct task *callback = LIST_FIRST(&mock->scheduler.callbacks, task, link);
+            if (!callback || !anygpu__check_callback_stuck(callback->op)) continue;
             for (int j = 0; j < mock->device_count; j++)
                 anygpu__fault(&mock->devices[j], ANYGPU_ERROR_DEVICE_LOST, "its runtime was closed");
             return ANYGPU_ERROR_TIMEOUT;

@@ -34,7 +34,7 @@ anygpu_status anygpu__budget_take(struct mock_device *device, anygpu_memory_kind
 /* ---- Poison ---- */
 
 void anygpu__poison(void *base, size_t size) {
-    memset(base, POISON, size);
+    memset(base, POISON, size < LARGEST_FILLED ? size : LARGEST_FILLED);
 }
 
 static bool map_tile(char *at, int sharing, int file) {

@@ -46,6 +46,7 @@ void anygpu__block_set_allocated(struct block *block, bool allocated);
 void anygpu__block_disown(struct block *block);
 void anygpu__block_drop(struct block *block);
 
+/* Of a very large range only the start, so that it does not take all that memory from the host. */
 void anygpu__poison(void *base, size_t size);
 
 /* ---- managed.c ---- */

@@ -10,6 +10,7 @@
 #define SPIN_NS UINT64_C(50000) /* about what it costs to sleep and be woken */
 #define TICK_NS (SECOND / 40)
 #define DEADLOCK_POLL_NS (SECOND / 10)
+#define PATIENCE_NS (5 * SECOND)
 #define FOREVER UINT64_MAX
 
 enum {
@@ -171,15 +172,26 @@ static void pass_time(struct mock *mock) {
     anygpu__dispatch(mock);
 }
 
+/* A kernel may be waiting for the program in a way that the executor cannot see. */
+static void take_for_spinning(const struct mock_stream *stream) {
+    LIST_EACH(kernel, &stream->device->mock->scheduler.kernels, task, link) {
+        if (kernel->stream == stream) anygpu__task_spins(kernel);
+    }
+}
+
 /* With idle off all work counts, so that none goes on behind the program's back. Otherwise other threads'
  * work must not hold this one up. */
 static void settle(struct task *task) {
     struct mock *mock = task->device->mock;
     anygpu__task_hold(task);
     begin_waiting(mock);
-    while (mock->options.idle_ns ? task->phase != PHASE_ENDED && task->stream->computing
-                                 : anygpu__is_active(mock))
+    while (!mock->options.idle_ns && anygpu__is_active(mock))
         pass_time(mock);
+    for (uint64_t start = 0; task->phase != PHASE_ENDED && task->stream->computing; pass_time(mock)) {
+        uint64_t now = anygpu__now();
+        if (!start) start = now;
+        if (now - start > PATIENCE_NS) take_for_spinning(task->stream);
+    }
     end_waiting(mock);
     anygpu__task_drop(task);
 }
