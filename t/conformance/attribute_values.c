@@ -106,6 +106,8 @@ static void launch_events(void) {
     succeeds(TRY(1, ATTRIBUTE(LAUNCH_COMPLETION_EVENT, event, {.event = untimed})), "a completion event");
     refuses(TRY(1, ATTRIBUTE(LAUNCH_COMPLETION_EVENT, event, {.event = timed})), ANYGPU_ERROR_UNSUPPORTED,
             "tim", "which must be too");
+    gives(TRY(1, ATTRIBUTE(LAUNCH_COMPLETION_EVENT, event, {.event = new_event(ANYGPU_EVENT_SLEEP)})),
+          ANYGPU_ERROR_UNSUPPORTED, "and must not sleep");
     gives(TRY(1, ATTRIBUTE(PROGRAMMATIC_EVENT, event, {.event.bits = UINT64_MAX})),
           ANYGPU_ERROR_INVALID_HANDLE, "a made-up event");
 }

@@ -203,11 +203,11 @@ static void launch_events(void) {
     anygpu_launch_config one = *both;
     one.attribute_count = 1;
     must(anygpu_capture_begin(gpu.stream));
-    gives(anygpu_launch(gpu.stream, ANYGPU_KERNEL(nothing), &one, NULL, 0), ANYGPU_ERROR_UNSUPPORTED,
-          "a completion event cannot be captured");
+    succeeds(anygpu_launch(gpu.stream, ANYGPU_KERNEL(nothing), &one, NULL, 0),
+             "a completion event is captured");
     gives(anygpu_launch(gpu.stream, ANYGPU_KERNEL(nothing), both, NULL, 0), ANYGPU_ERROR_UNSUPPORTED,
-          "nor beside a programmatic one");
-    is_int(node_count(end_capture()), 0, "the capture goes on without them");
+          "but not beside a programmatic one, which crashes a driver");
+    is_int(node_count(end_capture()), 1, "the capture goes on without that launch");
 }
 
 static void waiting_for_outside_work(void) {

@@ -1,6 +1,8 @@
 /* Managed memory: attachment, prefetching and advice, and reading those back. */
 #include "t/conformance/support.h"
 
+#include <unistd.h>
+
 /* Each half is whole pages on any system. */
 #define SIZE (256 * KIB)
 #define HALF (SIZE / 2)
@@ -47,10 +49,12 @@ static void read_mostly(void) {
     if (!needs(ANYGPU_CAN_CONCURRENT_MANAGED_ACCESS)) return;
     char *memory = managed();
     succeeds(anygpu_managed_advise(gpu.runtime, memory, 1, ANYGPU_ADVISE_SET_READ_MOSTLY, 0), "one byte");
-    is_int(info_of(memory, 4096).read_mostly, 0, "does not read back for its page");
-    is_int(info_of(memory, 8192).read_mostly, 0, "nor for two");
+    is_int(info_of(memory, 1).read_mostly, 1, "reads back");
+    is_int(info_of(memory, 2 * sysconf(_SC_PAGESIZE)).read_mostly, 0, "but not for two pages");
+    is_int(info_of(memory + 512, sysconf(_SC_PAGESIZE)).read_mostly, 0,
+           "nor for a page's length from inside it");
     advise(memory, SIZE, ANYGPU_ADVISE_SET_READ_MOSTLY, 0);
-    is_int(info_of(memory, SIZE).read_mostly, 1, "the whole allocation does");
+    is_int(info_of(memory, SIZE).read_mostly, 1, "the whole allocation");
     LAUNCH(store, 1, 1, memory, 3);
     is_int(read_int((int *)memory), 3, "it can still be written");
     advise(memory, SIZE, ANYGPU_ADVISE_UNSET_READ_MOSTLY, 0);

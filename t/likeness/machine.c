@@ -181,6 +181,7 @@ static void destroy_all(struct machine *m) {
     for (int i = 0; i < POOLS; i++)
         must(m, anygpu_pool_destroy(m->s.pools[i]));
     must(m, anygpu_free(m->runtime, m->s.hinted));
+    must(m, anygpu_free(m->runtime, m->s.unfreed));
 }
 
 static void list_findings(struct machine *m) {

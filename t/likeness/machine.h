@@ -97,7 +97,8 @@ struct machine {
         anygpu_capture_state capturing[STREAMS + 1];
         struct event events[EVENTS];
         struct buffer buffers[BUFFERS];
-        char *hinted; /* managed memory with pages of its own, for reading advice back */
+        char *hinted;  /* managed memory with pages of its own, for reading advice back */
+        char *unfreed; /* a capture has refused its free */
         uint32_t journals[JOURNALS];
         anygpu_pool pools[POOLS];
         anygpu_memory_kind pool_kinds[POOLS];

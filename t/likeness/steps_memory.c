@@ -104,6 +104,7 @@ static void step_free(struct machine *m) {
 }
 
 static void step_odd_alloc(struct machine *m) {
+    if (m->s.unfreed) return;
     int kind = ANY(int, 0, 1, 1, 2, 2, 3, 3, 4);
     unsigned flags = ANY(unsigned, 0, 0, 0, 0, ANYGPU_ALLOC_ATTACH_HOST, ANYGPU_ALLOC_SHAREABLE, 64);
     size_t size = ANY(size_t, 0, 1, 1000);
@@ -113,7 +114,7 @@ static void step_odd_alloc(struct machine *m) {
                 "alloc b%d kind=%d size=%zu flags=%u", BUFFERS, kind, size, flags))
         return;
     query(m, &buffer, BUFFERS, 0);
-    called(m, anygpu_free(m->runtime, buffer.base), "free b%d", BUFFERS);
+    if (!called(m, anygpu_free(m->runtime, buffer.base), "free b%d", BUFFERS)) m->s.unfreed = buffer.base;
 }
 
 static void step_misuse_registration(struct machine *m) {
