@@ -5,25 +5,37 @@ ANYGPU_EXPORT_AS(first, same<int>);
 
 /* Ways to name a kernel. */
 
-static __global__ void internal(int *out) { *out = 1; }
+static __global__ void internal(int *out) {
+    *out = 1;
+}
 ANYGPU_EXPORT(internal);
 
 namespace {
-__global__ void anonymous(int *out) { *out = 2; }
+__global__ void anonymous(int *out) {
+    *out = 2;
+}
 ANYGPU_EXPORT(anonymous);
 } // namespace
 
 namespace outer {
-__global__ void nested(int *out) { *out = 3; }
+__global__ void nested(int *out) {
+    *out = 3;
+}
 } // namespace outer
 ANYGPU_EXPORT_AS(nested, outer::nested);
 
-extern "C" __global__ void unmangled(int *out) { *out = 4; }
+extern "C" __global__ void unmangled(int *out) {
+    *out = 4;
+}
 ANYGPU_EXPORT(unmangled);
 ANYGPU_EXPORT_AS(second_name, unmangled);
 
-__global__ void overloaded(float *out) { *out = 0; }
-__global__ void overloaded(int *out) { *out = 5; }
+__global__ void overloaded(float *out) {
+    *out = 0;
+}
+__global__ void overloaded(int *out) {
+    *out = 5;
+}
 ANYGPU_EXPORT_AS(overloaded, static_cast<void (*)(int *)>(overloaded));
 
 /* Parameters. */
@@ -105,7 +117,9 @@ ANYGPU_EXPORT_VARIABLE(total);
 ANYGPU_EXPORT_VARIABLE(primes);
 ANYGPU_EXPORT_VARIABLE_AS(factor, outer::factor);
 
-__global__ void accumulate(int index) { *where += outer::factor * primes[index]; }
+__global__ void accumulate(int index) {
+    *where += outer::factor * primes[index];
+}
 ANYGPU_EXPORT(accumulate);
 
 __global__ void count_launches(int *out) {

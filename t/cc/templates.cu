@@ -1,7 +1,9 @@
 /* Host code that launches kernel templates with no export line, and kernels that wait for each other. */
 #include <anygpu.h>
 
-template <class T, int Factor> static __global__ void multiply(T *value) { *value *= Factor; }
+template <class T, int Factor> static __global__ void multiply(T *value) {
+    *value *= Factor;
+}
 
 template <int Factor, class T> static anygpu_status launch_multiply(anygpu_stream stream, T *value) {
     anygpu_launch_config config = {};
@@ -25,7 +27,9 @@ extern "C" int host_code_sees_an_architecture() {
 __device__ int own;
 ANYGPU_EXPORT_VARIABLE(own);
 
-__global__ void set_own(int value) { own = value; }
+__global__ void set_own(int value) {
+    own = value;
+}
 ANYGPU_EXPORT(set_own);
 
 /* Only for the mock, which bounds the wait. */

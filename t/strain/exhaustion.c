@@ -5,6 +5,7 @@
 #include "t/strain/shortage.h"
 #include "t/tap.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void walk(const struct job *job, bool lasting) {
@@ -26,15 +27,37 @@ static void walk(const struct job *job, bool lasting) {
         tap_diag("%s", outcome.flaw);
 }
 
+static void strain(const struct job *job) {
+    /* This comes first, since it alone reaches what a process allocates only once. */
+    walk(job, true);
+    struct census before = take_census();
+    walk(job, false);
+    check_no_growth(&before, job->name);
+}
+
+/* Only our own requests fail, not the driver's. One stream keeps the GPU's context up meanwhile. */
+static void strain_gpu(void) {
+    anygpu_runtime keeper;
+    anygpu_device device;
+    anygpu_stream stream;
+    if (anygpu_open("cuda", &keeper) != ANYGPU_OK) {
+        tap_skip("%s", anygpu_error_detail());
+        return;
+    }
+    if (anygpu_device_get(keeper, 0, &device) || anygpu_stream_create(device, NULL, &stream))
+        tap_bail("%s", anygpu_error_detail());
+    for (size_t i = 0; i < job_count; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s on CUDA", jobs[i].name);
+        if (jobs[i].suits_gpu) strain(&(struct job){name, "cuda", jobs[i].run, true});
+    }
+    is_int(anygpu_close(keeper), ANYGPU_OK, "the GPU is unharmed");
+}
+
 /* An argument is the index of the only job to run. */
 int main(int argc, char **argv) {
-    for (size_t i = 0; i < job_count; i++) {
-        if (argc > 1 && strtoul(argv[1], NULL, 10) != i) continue;
-        /* This comes first, since it alone reaches what a process allocates only once. */
-        walk(&jobs[i], true);
-        struct census before = take_census();
-        walk(&jobs[i], false);
-        check_no_growth(&before, jobs[i].name);
-    }
+    for (size_t i = 0; i < job_count; i++)
+        if (argc == 1 || strtoul(argv[1], NULL, 10) == i) strain(&jobs[i]);
+    if (argc == 1) strain_gpu();
     return tap_done();
 }

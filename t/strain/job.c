@@ -20,6 +20,7 @@ static struct state {
     void *memory[MAX_MEMORY];
     int fd;
     int holds;
+    bool may_have_findings;
     atomic_int calls, releases;
 } state;
 
@@ -232,17 +233,30 @@ static anygpu_status stand_ins(void) {
     return ANYGPU_OK;
 }
 
+/* The checker may have given up, and a finding that there was no room for still counts. */
+static anygpu_status mistakes(void) {
+    const anygpu_mock_finding *finding;
+    state.may_have_findings = true;
+    STEP(reverse_on(state.stream, state.memory[0]));
+    STEP(reverse_on(state.side, state.memory[0]));
+    STEP(anygpu_device_sync(state.device));
+    STEP(anygpu_mock_finding_claim(state.runtime, NULL, &finding));
+    EXPECT(!finding || strstr(finding->name, "cross-stream"));
+    return ANYGPU_OK;
+}
+
 const struct job jobs[] = {
-    {"streams", "mock", streams},
-    {"streams, late", "mock:schedule=late", streams},
-    {"streams, traced", "mock:trace=/dev/null", streams},
-    {"streams, unchecked", "mock:checks=off", streams},
-    {"memory", "mock", memory},
-    {"graphs", "mock", graphs},
-    {"capture", "mock", capture},
-    {"sharing", "mock:devices=2", sharing},
-    {"multicast", "mock:devices=2", multicast},
-    {"stand-ins", "mock", stand_ins},
+    {"streams", "mock", streams, true},
+    {"streams, late", "mock:schedule=late", streams, false},
+    {"streams, traced", "mock:trace=/dev/null", streams, false},
+    {"streams, unchecked", "mock:checks=off", streams, false},
+    {"memory", "mock", memory, true},
+    {"graphs", "mock", graphs, true},
+    {"capture", "mock", capture, true},
+    {"sharing", "mock:devices=2", sharing, false},
+    {"multicast", "mock:devices=2", multicast, false},
+    {"stand-ins", "mock", stand_ins, false},
+    {"mistakes", "mock:max_reports=0,findings=/dev/null", mistakes, false},
 };
 const size_t job_count = sizeof jobs / sizeof *jobs;
 
@@ -267,7 +281,8 @@ static void end(void) {
     anygpu_device_sync(state.device);               /* memory from a pool is freed with no wait */
     for (int i = 0; i < MAX_MEMORY; i++)
         give_back(anygpu_free(state.runtime, state.memory[i]));
-    give_back(anygpu_close(state.runtime));
+    anygpu_status closed = anygpu_close(state.runtime);
+    if (closed != ANYGPU_ERROR_FINDINGS || !state.may_have_findings) give_back(closed);
     if (state.fd >= 0) close(state.fd);
     EXPECT(state.releases == state.holds);
 }

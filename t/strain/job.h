@@ -9,6 +9,7 @@ struct job {
     const char *name;
     const char *spec;
     anygpu_status (*run)(void);
+    bool suits_gpu; /* it also runs with the spec "cuda" */
 };
 
 extern const struct job jobs[];

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { THREADS = 16, SLOTS = 3, WORDS = 32 };
+enum { THREADS = 16, SLOTS = 3, WORDS = 32, DOOMED = 20 };
 
 struct worker {
     int index, round;
@@ -24,7 +24,8 @@ static struct common {
     pthread_barrier_t start;
     _Atomic uint64_t runtime, streams[SLOTS], events[SLOTS], graphs[SLOTS], executables[SLOTS], pools[SLOTS];
     int *counter, *values;
-    atomic_int bumps, queued, calls, releases, wrong;
+    void *doomed[DOOMED];
+    atomic_int bumps, queued, calls, releases, frees, wrong;
 } common;
 
 #define HANDLE(type, slot) ((anygpu_##type){atomic_load(&(slot))})
@@ -83,15 +84,14 @@ static bool survived_at(int line, anygpu_status status, const char *call) {
     return status == ANYGPU_OK;
 }
 
-/* The mock is right to report a handle that is used after its destruction. */
+/* The mock is right to report what a case does on purpose; `data` is part of the finding's name. */
 static int accept_finding(const anygpu_mock_finding *finding, void *data) {
-    (void)data;
-    if (!strstr(finding->name, "use-after-destroy")) common.wrong++;
+    if (!strstr(finding->name, data)) common.wrong++;
     return 1;
 }
 
 static void accept_stale_handles(anygpu_runtime runtime) {
-    if (gpu.is_mock) must(anygpu_mock_finding_set_handler(runtime, accept_finding, NULL));
+    if (gpu.is_mock) must(anygpu_mock_finding_set_handler(runtime, accept_finding, "use-after-destroy"));
 }
 
 static void count_call(void *data) {
@@ -313,6 +313,32 @@ static void destroying_handles_in_use(void) {
     check_totals();
 }
 
+/* All threads free each of these, and one of them succeeds. */
+static void free_together(struct worker *worker) {
+    void *memory = common.doomed[worker->round];
+    anygpu_pointer_info info;
+    must(bump_on(ANY(stream, worker)));
+    must(anygpu_pointer_query(gpu.runtime, memory, &info));
+    if (info.base && (info.base != memory || info.size != WORDS)) common.wrong++;
+    anygpu_status labelled = anygpu_memory_set_label(gpu.runtime, memory, "doomed");
+    anygpu_status freed = anygpu_free(gpu.runtime, memory);
+    if (labelled != ANYGPU_OK && labelled != ANYGPU_ERROR_INVALID_VALUE) common.wrong++;
+    if (freed != ANYGPU_OK && freed != ANYGPU_ERROR_INVALID_VALUE) common.wrong++;
+    common.frees += freed == ANYGPU_OK;
+}
+
+static void freeing_together(void) {
+    set_up();
+    if (gpu.is_mock) must(anygpu_mock_finding_set_handler(gpu.runtime, accept_finding, "free"));
+    for (int i = 0; i < DOOMED; i++)
+        must(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, WORDS, 0, &common.doomed[i]));
+    run_threads(free_together, DOOMED);
+    is_int(common.frees, common.rounds, "each is freed once");
+    for (int i = common.rounds; i < DOOMED; i++)
+        must(anygpu_free(gpu.runtime, common.doomed[i]));
+    check_totals();
+}
+
 static uint64_t new_runtime(void) {
     anygpu_runtime runtime;
     must(anygpu_open(gpu.spec, &runtime));
@@ -348,4 +374,4 @@ static void closing_a_runtime_in_use(void) {
 }
 
 CONFORMANCE(CASE(shared_streams), CASE(shared_memory), CASE(shared_graphs), CASE(captures_side_by_side),
-            CASE(destroying_handles_in_use), CASE(closing_a_runtime_in_use))
+            CASE(destroying_handles_in_use), CASE(freeing_together), CASE(closing_a_runtime_in_use))
