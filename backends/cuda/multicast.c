@@ -5,8 +5,7 @@
  * object is destroyed first, that thread holds it, and its own reference to each context, until the bind
  * returns. */
 #include "backends/cuda/mapping.h"
-
-#include <signal.h>
+#include "src/thread.h"
 
 enum binding { UNBOUND, BINDING, BOUND };
 
@@ -174,13 +173,8 @@ static anygpu_status start_binding(struct cuda_multicast *object, struct member 
         TRY(anygpu__cuda_create_backing(device, object->backing.size, object->exportable, &member->replica));
     member->has_replica = true;
 
-    /* The program's signals are not for this thread. */
-    sigset_t all, before;
     pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&thread, NULL, bind_replica, member);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = anygpu__start_thread(&thread, bind_replica, member);
     if (error) return anygpu__fail_system(error, "cannot start a thread");
     pthread_detach(thread);
     member->binding = BINDING;

@@ -1,8 +1,8 @@
 /* Threads that wait for tasks: the program's, and the mock's own two. */
 #include "backends/mock/stream.h"
+#include "src/thread.h"
 
 #include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -83,15 +83,8 @@ static void *call(void *data) {
 
 /* Signals for the process are left to the program's threads. */
 static anygpu_status start_service(struct mock *mock, struct service *service, void *(*body)(void *)) {
-    static const int own_faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
     if (service->started) return ANYGPU_OK;
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof own_faults / sizeof *own_faults; i++)
-        sigdelset(&blocked, own_faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    int error = pthread_create(&service->thread, NULL, body, mock);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = anygpu__start_thread(&service->thread, body, mock);
     service->started = error == 0;
     return error ? anygpu__fail_system(error, "cannot start a thread") : ANYGPU_OK;
 }

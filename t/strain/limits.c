@@ -78,7 +78,7 @@ static void *run_all_jobs(void *data) {
     return NULL;
 }
 
-/* Most of this stack goes to the kernels' thread-local shared memory. */
+/* As after a low `ulimit -s`. Most of this stack goes to the kernels' thread-local shared memory. */
 static void small_stack(void) {
     pthread_attr_t options;
     pthread_t thread;

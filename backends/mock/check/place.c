@@ -1,9 +1,9 @@
 /* From an address in the program to its file and line. */
 #include "backends/mock/check/report.h"
+#include "src/thread.h"
 
 #include <fcntl.h>
 #include <link.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -159,13 +159,8 @@ static void *resolve_all(void *data) {
 /* On a thread of its own, as libdw needs far more stack than a signal handler has. */
 void anygpu__places_resolve(struct places **places, anygpu_mock_place *const *list, size_t count) {
     struct request request = {places, list, count};
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, resolve_all, &request);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    if (!error) pthread_join(thread, NULL);
+    if (anygpu__start_thread(&thread, resolve_all, &request) == 0) pthread_join(thread, NULL);
 }
 
 void anygpu__places_close(struct places *places) {

@@ -1,0 +1,11 @@
+/* The library's own threads. */
+#ifndef ANYGPU_SRC_THREAD_H
+#define ANYGPU_SRC_THREAD_H
+
+#include <pthread.h>
+
+/* Starts a thread that takes no signal but a profiler's and those of its own faults, and that has 1 MiB of
+ * stack to use however low the program's limit is. Returns 0 or an errno. */
+int anygpu__start_thread(pthread_t *thread, void *(*body)(void *), void *data);
+
+#endif
