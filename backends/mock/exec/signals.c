@@ -3,7 +3,6 @@
  * A program may install its own handler over ours and chain to us, and we then go in front again. So that no
  * chain becomes a circle, each time we do is a layer with an entry point and a predecessor of its own. */
 #include "backends/mock/exec/worker.h"
-#include "src/thread.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -173,7 +172,15 @@ void anygpu__exec_set_page_fault_hook(exec_page_fault_fn hook) {
 }
 
 int anygpu__signals_start_thread(pthread_t *thread, void *(*start)(void *), void *data) {
-    return anygpu__start_thread(thread, start, data);
+    sigset_t blocked, saved;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGPROF);
+    for (int index = 0; index < SIGNAL_COUNT; index++)
+        sigdelset(&blocked, signals[index]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+    int error = pthread_create(thread, NULL, start, data);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    return error;
 }
 
 void anygpu__signals_use_stack(void *memory) {
