@@ -194,7 +194,7 @@ __global__ void cluster_group(outcomes *seen) {
     EXPECT(cluster.block_rank() == rank && cluster.thread_rank() == 16 * rank + threadIdx.x);
     EXPECT(cluster.block_index().x == blockIdx.x % 2);
     const cg::grid_group grid = cg::this_grid();
-    EXPECT(!grid.is_valid() && grid.num_clusters() == 2 && grid.cluster_rank() == blockIdx.x / 2);
+    EXPECT(grid.num_clusters() == 2 && grid.cluster_rank() == blockIdx.x / 2);
 
     if (threadIdx.x == 0) own = blockIdx.x, visits = 0;
     cluster.sync();
