@@ -179,6 +179,23 @@ static void other_attributes(void) {
     }
 }
 
+static anygpu_graph graph_of_fill(void *to, uint32_t value, size_t element_size) {
+    anygpu_graph graph = new_graph();
+    anygpu_node node;
+    must(anygpu_graph_add_fill(graph, NULL, 0, to, value, element_size, 4 / element_size, &node));
+    return graph;
+}
+
+/* A driver accepts this, and may then fill with the old size. */
+static void another_element_size(void) {
+    int *x = zeros(sizeof(int));
+    anygpu_executable executable = instantiate(graph_of_fill(x, 1, 1));
+    gives(anygpu_executable_update(executable, graph_of_fill(x, 2, 2)), ANYGPU_ERROR_GRAPH_MISMATCH,
+          "a fill node keeps its element size");
+    replay(executable);
+    is_int(read_int(x), 0x01010101, "and the executable is as it was");
+}
+
 static void release_follows_the_last_holder(void) {
     anygpu_node node;
     anygpu_graph child = graph_with_host(&old, &node), parent = new_graph();
@@ -216,4 +233,4 @@ static void release_with_no_launch(void) {
 
 CONFORMANCE(CASE(changing_a_node), CASE(changing_a_host_node_in_an_executable), CASE(changing_arguments),
             CASE(updating), CASE(updating_the_kernel), CASE(another_shape), CASE(other_attributes),
-            CASE(release_follows_the_last_holder), CASE(release_with_no_launch))
+            CASE(another_element_size), CASE(release_follows_the_last_holder), CASE(release_with_no_launch))

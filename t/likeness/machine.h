@@ -102,6 +102,7 @@ struct machine {
         uint32_t journals[JOURNALS];
         anygpu_pool pools[POOLS];
         anygpu_memory_kind pool_kinds[POOLS];
+        bool pools_miscount; /* a driver goes on counting pool memory after a plain free */
         anygpu_graph graphs[GRAPHS];
         anygpu_executable executables[EXECUTABLES];
         struct contents in_graph[GRAPHS], in_executable[EXECUTABLES], in_capture;

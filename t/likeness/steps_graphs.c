@@ -224,8 +224,20 @@ static void step_change_executable(struct machine *m) {
     launch(m, slot);
 }
 
+/* A driver may refuse to move a copy node to or from a pool's memory, which the mock allows. */
+static bool copies_pool_memory(const struct machine *m, const struct contents *contents) {
+    for (const struct node *node = contents->nodes; node < contents->nodes + contents->count; node++)
+        for (int i = 0; i < BUFFERS; i++)
+            if ((node->kind == ANYGPU_NODE_COPY || node->kind == ANYGPU_NODE_CHILD) &&
+                (node->uses >> i & 1) && m->s.buffers[i].source == POOLED)
+                return true;
+    return false;
+}
+
 static void update(struct machine *m, int slot, int graph) {
-    if (slot < 0 || graph < 0) return;
+    if (slot < 0 || graph < 0 || copies_pool_memory(m, &m->s.in_executable[slot]) ||
+        copies_pool_memory(m, &m->s.in_graph[graph]))
+        return;
     struct contents *contents = &m->s.in_executable[slot], old = *contents;
     if (called(m, anygpu_executable_update(m->s.executables[slot], m->s.graphs[graph]), "update x%d g%d",
                slot, graph)) {

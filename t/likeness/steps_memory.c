@@ -68,7 +68,9 @@ static const char *release_name(const struct buffer *buffer) {
 
 void free_buffer(struct machine *m, int buffer) {
     const struct buffer *b = &m->s.buffers[buffer];
-    if (called(m, release(m, b, 0), "%s b%d", release_name(b), buffer)) forget_buffer(m, buffer);
+    if (!called(m, release(m, b, 0), "%s b%d", release_name(b), buffer)) return;
+    m->s.pools_miscount |= b->source == POOLED;
+    forget_buffer(m, buffer);
 }
 
 static void query(struct machine *m, const struct buffer *buffer, int slot, size_t offset) {
@@ -188,9 +190,11 @@ static void step_advise(struct machine *m) {
 static void step_read_hints(struct machine *m) {
     struct range r;
     anygpu_managed_info info;
-    if (draw_hinted(m, &r, false) && sync_device(m) &&
-        called(m, anygpu_managed_query(m->runtime, r.pointer, r.size, &info),
-               "managed_query b%d+%zu size=%zu", r.buffer, r.offset, r.size))
+    if (!draw_hinted(m, &r, false)) return;
+    /* A driver may answer for the first part alone of a longer range that starts inside its allocation. */
+    if (r.offset > 0 && r.size > QUARTER && r.size <= HINTED) r.size = QUARTER;
+    if (sync_device(m) && called(m, anygpu_managed_query(m->runtime, r.pointer, r.size, &info),
+                                 "managed_query b%d+%zu size=%zu", r.buffer, r.offset, r.size))
         answered(m, "read_mostly=%d preferred=%d prefetched=%d by_host=%d by_devices=%d", info.read_mostly,
                  info.preferred_location, info.last_prefetch_location, info.accessed_by_host,
                  (int)info.accessed_by_devices);
@@ -284,8 +288,10 @@ static void step_pool_upkeep(struct machine *m) {
         pool->bits = 0;
         break;
     default:
-        if (sync_device(m) && called(m, anygpu_pool_get_usage(*pool, &usage), "pool_usage p%d", slot))
-            answered(m, "used=%zu threshold=%zu", (size_t)usage.used_bytes, (size_t)usage.release_threshold);
+        if (!sync_device(m) || !called(m, anygpu_pool_get_usage(*pool, &usage), "pool_usage p%d", slot))
+            break;
+        answered(m, "threshold=%zu", (size_t)usage.release_threshold);
+        if (!m->s.pools_miscount) answered(m, " used=%zu", (size_t)usage.used_bytes);
     }
 }
 
