@@ -692,8 +692,9 @@ anygpu_status anygpu_executable_set_args(anygpu_executable executable, anygpu_no
                                          const anygpu_arg *args, size_t count);
 
 /* Takes every node's values from a graph of the same shape: the same kinds of node and the same edges, made
- * in the same order. Else ANYGPU_ERROR_GRAPH_MISMATCH. Nodes are still named by the first graph's handles.
- * Not for graphs with nodes that allocate or free. */
+ * in the same order, and for each kernel node the same cluster size and the same cooperative, priority and
+ * link-centric attributes. Else ANYGPU_ERROR_GRAPH_MISMATCH. Nodes are still named by the first graph's
+ * handles. Not for graphs with nodes that allocate or free. */
 anygpu_status anygpu_executable_update(anygpu_executable executable, anygpu_graph graph);
 
 /* ---- Capture ----
