@@ -144,31 +144,31 @@ anygpu_status anygpu__action_for_work(struct mock_device *device, const struct w
 
 /* ---- Changes ---- */
 
-static anygpu_status make_like(const struct action *old, struct action **out) {
-    *out = anygpu__action_new(old->device, old->kind, old->name);
-    if (!*out) return ANYGPU_ERROR_OUT_OF_MEMORY;
-    return old->label ? anygpu__set_text(&(*out)->label, old->label) : ANYGPU_OK;
-}
-
-static anygpu_status replace(struct action **action, struct action *by) {
-    anygpu__action_drop(*action);
-    *action = anygpu__action_hold(by);
-    return ANYGPU_OK;
+/* Gives NULL with the detail set. */
+static struct action *make_like(const struct action *old) {
+    struct action *action = anygpu__action_new(old->device, old->kind, old->name);
+    if (!action || !old->label || anygpu__set_text(&action->label, old->label) == ANYGPU_OK) return action;
+    free(action);
+    return NULL;
 }
 
 anygpu_status anygpu__action_set_callback(struct action **action, struct callback *callback) {
-    HELD_ACTION(changed);
-    TRY(make_like(*action, &changed));
+    struct action *changed = make_like(*action);
+    if (!changed) return ANYGPU_ERROR_OUT_OF_MEMORY;
     changed->callback = anygpu__callback_hold(callback);
-    return replace(action, changed);
+    anygpu__action_drop(*action);
+    *action = changed;
+    return ANYGPU_OK;
 }
 
 anygpu_status anygpu__action_set_args(struct action **action, const anygpu_arg *args, size_t count) {
-    HELD_ACTION(changed);
     if ((*action)->kind == ACTION_LIBRARY_CALL)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "the node is a library call, which has no arguments");
-    TRY(make_like(*action, &changed));
+    struct action *changed = make_like(*action);
+    if (!changed) return ANYGPU_ERROR_OUT_OF_MEMORY;
     changed->launch = (*action)->launch;
-    TRY(pack(changed, args, count));
-    return replace(action, changed);
+    anygpu_status status = pack(changed, args, count);
+    anygpu__action_drop(status == ANYGPU_OK ? *action : changed);
+    if (status == ANYGPU_OK) *action = changed;
+    return status;
 }

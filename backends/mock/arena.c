@@ -55,6 +55,7 @@ static void annotate(const struct address_space *space, void *base, size_t size,
 static void unmap_oldest(struct address_space *space) {
     struct region *region = space->oldest;
     space->oldest = region->newer;
+    if (region == space->newest) space->newest = NULL;
     space->held_regions--;
     space->held_bytes -= region->size;
 
@@ -74,7 +75,7 @@ static size_t most_held_bytes(void) {
 static void drop_region(struct address_space *space, struct region *region) {
     if (--region->holders) return;
     madvise(region->base, region->size, MADV_DONTNEED);
-    if (space->oldest)
+    if (space->newest)
         space->newest->newer = region;
     else
         space->oldest = region;

@@ -38,6 +38,11 @@ static void shrink(struct mock_pool *pool, uint64_t keep) {
 /* After a change of its use or its settings. */
 static void review(struct mock_pool *pool) {
     shrink(pool, pool->destroyed ? 0 : UINT64_MAX);
+}
+
+/* A destroyed pool lasts as long as its allocations. */
+static void review_or_free(struct mock_pool *pool) {
+    review(pool);
     if (pool->destroyed && pool->usage.used_bytes == 0) free(pool);
 }
 
@@ -73,7 +78,7 @@ static anygpu_status join(struct mock_pool *pool, size_t size) {
 void anygpu__pool_leave(struct block *block) {
     if (!block->pool) return;
     block->pool->usage.used_bytes -= block->memory.size;
-    review(block->pool);
+    review_or_free(block->pool);
     block->pool = NULL;
 }
 
@@ -175,7 +180,7 @@ anygpu_status anygpu__mock_pool_destroy(void *pool) {
     struct mock_device *device = it->device;
     LOCK_MOCK(device->mock);
     it->destroyed = true;
-    review(it);
+    review_or_free(it);
     return anygpu__fault_seen(device);
 }
 

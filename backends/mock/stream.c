@@ -25,13 +25,13 @@ void anygpu__stream_drop(struct mock_stream *stream) {
 }
 
 static void move_to(struct mock_stream *stream, struct list *list) {
-    struct list *before = stream->list;
-    if (before == list) return;
+    if (stream->list == list) return;
+    if (stream->list)
+        list_remove(stream->list, &stream->link);
+    else
+        anygpu__stream_hold(stream);
+    list_append(list, &stream->link);
     stream->list = list;
-    if (before) list_remove(before, &stream->link);
-    if (list) list_append(list, &stream->link);
-    if (!before) anygpu__stream_hold(stream);
-    if (!list) anygpu__stream_drop(stream);
 }
 
 /* ---- What the program knows ---- */
@@ -57,7 +57,9 @@ static void reveal_own(struct mock_stream *stream, uint64_t position, bool by_sy
     anygpu__task_drop(stream->past);
     stream->tail = stream->past = NULL;
     stream->pending_waits = 0;
-    move_to(stream, NULL);
+    list_remove(stream->list, &stream->link);
+    stream->list = NULL;
+    anygpu__stream_drop(stream);
 }
 
 static void reveal_awaited(struct list *passed, bool by_sync) {

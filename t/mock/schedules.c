@@ -1,7 +1,10 @@
 /* When work runs. Checks are off where a test looks at memory that a correct program must not. */
 #include "t/mock/support.h"
 
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *const SCHEDULES[] = {"early", "late", "random"};
 
@@ -164,6 +167,50 @@ static void a_kernel_that_spins_for_good_is_ended(void) {
     refuses(anygpu_close(runtime), ANYGPU_ERROR_LAUNCH_FAILED, "await_one was ended");
 }
 
+static void order_outlasts_what_a_stream_remembers(void) {
+    enum { TURNS = 2200 };
+    open_mock("schedule=random");
+    int *word = new_memory(ANYGPU_MEMORY_DEVICE, sizeof(int));
+    anygpu_stream first = new_stream(0), streams[] = {new_stream(0), stream};
+    must(anygpu_fill(first, word, 0, sizeof(int), 1));
+    order(first, streams[0]);
+    for (int i = 0; i < TURNS; i++) {
+        must(anygpu_fill(streams[i % 2], word, (uint32_t)i, sizeof(int), 1));
+        order(streams[i % 2], streams[(i + 1) % 2]);
+    }
+    must(anygpu_stream_sync(stream));
+    is_int(anygpu_stream_query(first), ANYGPU_OK, "a sync settles a wait from thousands of waits ago");
+    close_mock(ANYGPU_OK);
+}
+
+static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+
+static void pass_gate(void *data) {
+    (void)data;
+    pthread_mutex_lock(&gate);
+    pthread_mutex_unlock(&gate);
+}
+
+static void a_copy_that_was_given_up_never_runs(void) {
+    int target = 0;
+    const char *wrapper = getenv("TEST_WRAPPER");
+    if ((wrapper && *wrapper) || access("/proc/self/syscall", R_OK) != 0) {
+        tap_skip("the checker cannot see here what a callback sleeps on");
+        return;
+    }
+    open_mock("ignore=callback-deadlock");
+    int *word = new_memory(ANYGPU_MEMORY_PINNED, sizeof(int));
+    *word = 1;
+    pthread_mutex_lock(&gate);
+    must(anygpu_host_call(stream, pass_gate, NULL, NULL));
+    refuses(anygpu_copy(stream, &target, word, sizeof target), ANYGPU_ERROR_TIMEOUT,
+            "a callback on stream 1");
+    pthread_mutex_unlock(&gate);
+    is_int(anygpu_stream_sync(stream), ANYGPU_OK, "the stream goes on once the callback can");
+    is_int(target, 0, "but for the copy to pageable memory, which failed");
+    close_mock(ANYGPU_OK);
+}
+
 int main(void) {
     early_runs_at_once_and_late_when_needed();
     unordered_work_is_the_schedules_choice();
@@ -174,6 +221,8 @@ int main(void) {
         waiting_work_frees_deferred_work(SCHEDULES[i]);
     }
     a_queue_has_a_bound();
+    order_outlasts_what_a_stream_remembers();
+    a_copy_that_was_given_up_never_runs();
     a_kernel_that_spins_for_good_is_ended();
     return tap_done();
 }
