@@ -70,10 +70,16 @@ static struct fixed_attributes fixed_attributes_of(const struct action *action) 
         .link_centric = anygpu__action_has(action, ANYGPU_ATTRIBUTE_LINK_CENTRIC)};
 }
 
-static anygpu_status check_fixed_attributes(const struct plan *old, const struct plan *fresh) {
+static size_t element_size_of(const struct action *action) {
+    return action && action->kind == ACTION_FILL ? action->fill.element_size : 0;
+}
+
+static anygpu_status check_fixed_values(const struct plan *old, const struct plan *fresh) {
     for (size_t i = 0; i < old->step_count && i < fresh->step_count; i++) {
         struct fixed_attributes before = fixed_attributes_of(old->steps[i].action);
         struct fixed_attributes after = fixed_attributes_of(fresh->steps[i].action);
+        if (element_size_of(old->steps[i].action) != element_size_of(fresh->steps[i].action))
+            return anygpu__fail(ANYGPU_ERROR_GRAPH_MISMATCH, "a fill node cannot take another element_size");
         if (memcmp(&before, &after, sizeof before) != 0)
             return anygpu__fail(
                 ANYGPU_ERROR_GRAPH_MISMATCH,
@@ -89,7 +95,7 @@ anygpu_status anygpu__mock_executable_update(void *executable, void *graph) {
     LOCK_MOCK(it->device->mock);
     TRY(anygpu__admit(it->device, ANYGPU_MOCK_CALL_GRAPH));
     TRY(anygpu__plan_create(graph, &plan));
-    anygpu_status status = check_fixed_attributes(&it->plan, &plan);
+    anygpu_status status = check_fixed_values(&it->plan, &plan);
     anygpu__plan_destroy(status == ANYGPU_OK ? &it->plan : &plan);
     if (status == ANYGPU_OK) it->plan = plan;
     return status;
