@@ -77,11 +77,7 @@ static CUlaunchAttributeID translate(const struct attributes *from, anygpu_attri
 
 unsigned anygpu__cuda_translate_attributes(const struct attributes *attributes, CUlaunchAttribute *list) {
     unsigned count = 0;
-    uint32_t left = attributes->given & ~1U;
-    /* The driver refuses this hint on a cooperative launch. */
-    if (has_attribute(attributes, ANYGPU_ATTRIBUTE_COOPERATIVE))
-        left &= ~(1U << ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE);
-    for (; left; left &= left - 1) {
+    for (uint32_t left = attributes->given & ~1U; left; left &= left - 1) {
         CUlaunchAttribute *entry = &list[count++];
         memset(entry, 0, sizeof(*entry));
         entry->id = translate(attributes, (anygpu_attribute_id)__builtin_ctz(left), &entry->value);
@@ -106,13 +102,13 @@ void anygpu__cuda_translate_launch(const struct launch *launch, CUlaunchAttribut
                                .numAttrs = count};
 }
 
-/* The driver refuses this too, unless the launch also has a programmatic event: then it crashes. */
-static anygpu_status refuse_captured_completion(const struct cuda_stream *stream) {
+/* The driver would crash. */
+static anygpu_status refuse_two_captured_events(const struct cuda_stream *stream) {
     CUstreamCaptureStatus capture;
     TRY(CU(StreamGetCaptureInfo, stream->native, &capture, NULL, NULL, NULL, NULL, NULL));
     if (capture != CU_STREAM_CAPTURE_STATUS_ACTIVE) return ANYGPU_OK;
     return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
-                        "ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT cannot be captured");
+                        "a captured launch cannot have both a programmatic and a completion event");
 }
 
 static anygpu_status queue_launch(const struct cuda_stream *stream, const struct launch *launch) {
@@ -127,8 +123,9 @@ static anygpu_status queue_launch(const struct cuda_stream *stream, const struct
         attributes[config.numAttrs++] = (CUlaunchAttribute){.id = LAUNCH_LINK_CENTRIC, .value.priority = 1};
     }
     ON_STREAM(stream);
-    if (has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT))
-        TRY(refuse_captured_completion(stream));
+    if (has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) &&
+        has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT))
+        TRY(refuse_two_captured_events(stream));
     return CU(LaunchKernelEx, &config, function->native,
               list_arguments(launch->args, launch->arg_count, values), NULL);
 }

@@ -13,7 +13,7 @@ enum { LAUNCHES = 20000, MOST_GIVEN = 3, MOST_SHOWN = 30, WINDOW_BYTES = 1 << 20
 
 static unsigned seed = 1;
 static void *window;
-static anygpu_event events[2];
+static anygpu_event events[3];
 
 #define PICK(...) ((const uint32_t[]){__VA_ARGS__}[rand_r(&seed) % COUNT(((uint32_t[]){__VA_ARGS__}))])
 /* The first value seven times in eight, else one of the others. */
@@ -58,10 +58,10 @@ static uint32_t pick_value(anygpu_attribute_id id, anygpu_attribute_value *ours,
         break;
     case ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT:
     case ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: {
-        uint32_t timed = MOSTLY(0, 1);
-        ours->event.event = events[timed];
-        native->value.programmaticEvent.event = native_event(events[timed]);
-        return timed;
+        uint32_t which = MOSTLY(0, 1, 2);
+        ours->event.event = events[which];
+        native->value.programmaticEvent.event = native_event(events[which]);
+        return which;
     }
     case ANYGPU_ATTRIBUTE_SYNC_DOMAIN_MAP:
         ours->domain_map = (anygpu_domain_map){MOSTLY(0, 3, 4), PICK(0, 1, 3, 4)};
@@ -90,8 +90,6 @@ static uint32_t pick_value(anygpu_attribute_id id, anygpu_attribute_value *ours,
 }
 
 static void pick_attributes(struct request *request) {
-    /* The driver refuses these together, and anygpu drops the hint. */
-    const uint32_t clash = 1U << ANYGPU_ATTRIBUTE_COOPERATIVE | 1U << ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE;
     uint32_t given = 0;
     for (uint32_t tries = PICK(0, 1, 1, 2, 2, 3); tries > 0; tries--) {
         size_t i = request->ours.attribute_count;
@@ -100,7 +98,6 @@ static void pick_attributes(struct request *request) {
         must(anygpu_device_supports_attribute(gpu.device, id, &supported));
         if (!supported || given >> id & 1U) continue;
         given |= 1U << id;
-        if ((given & clash) == clash) return;
         anygpu_attribute *ours = &request->attributes[i];
         ours->id = id;
         uint32_t word = pick_value(id, &ours->value, &request->native_attributes[i]);
@@ -150,6 +147,7 @@ static void compare_launches(void) {
     window = zeros(WINDOW_BYTES);
     events[0] = new_event(0);
     events[1] = new_event(ANYGPU_EVENT_TIMING);
+    events[2] = new_event(ANYGPU_EVENT_SLEEP);
 
     int taken = 0, refused = 0, too_strict = 0, too_lax = 0;
     for (int i = 0; i < LAUNCHES; i++) {

@@ -99,25 +99,22 @@ static void keeps_a_pool_that_is_in_use(void) {
 }
 
 static void works_around_refused_attributes(void) {
-    anygpu_attribute given[] = {{ANYGPU_ATTRIBUTE_LINK_CENTRIC, {.flag = 1}},
-                                {ANYGPU_ATTRIBUTE_COOPERATIVE, {.flag = 1}},
-                                {ANYGPU_ATTRIBUTE_CLUSTER_SIZE, {.extent.x = 2}},
-                                {ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE, {.extent.x = 4}}};
-    anygpu_launch_config config = {.grid.x = 4, .block.x = 1, .attributes = given + 1, .attribute_count = 3};
     anygpu_stream stream;
     open_fake("cuda");
+    anygpu_attribute given[] = {{ANYGPU_ATTRIBUTE_LINK_CENTRIC, {.flag = 1}},
+                                {ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT, {.event.event = new_event(0)}},
+                                {ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT, {.event.event = new_event(0)}}};
     must(anygpu_stream_create(gpu.device, &(anygpu_stream_options){.attributes = given, .attribute_count = 1},
                               &stream));
-    must(anygpu_launch(stream, &fake_kernel, &config, ANYGPU_ARGS((void *)0)));
-    traced("LibraryLoadData an image\nLaunchKernelEx device 0\nLaunchKernelEx attribute 2 = 1\n"
-           "LaunchKernelEx attribute 4 = 2\nLaunchKernelEx attribute 16 = 1\n",
-           "a launch gets its stream's link-centric hint, and a cooperative one no preferred cluster size");
+    must(launch_on(stream));
+    traced("LibraryLoadData an image\nLaunchKernelEx device 0\nLaunchKernelEx attribute 16 = 1\n",
+           "a launch gets its stream's link-centric hint");
 
-    given[1] = (anygpu_attribute){ANYGPU_ATTRIBUTE_LAUNCH_COMPLETION_EVENT, {.event.event = new_event(0)}};
+    anygpu_launch_config config = {.grid.x = 1, .block.x = 1, .attributes = given, .attribute_count = 3};
     must(anygpu_capture_begin(stream));
     refuses(anygpu_launch(stream, &fake_kernel, &config, ANYGPU_ARGS((void *)0)), ANYGPU_ERROR_UNSUPPORTED,
-            "completion_event|capture", "a completion event is refused in a capture");
-    traced("", "before the driver, which may crash on it, sees it");
+            "capture|both", "a captured launch with both events is refused");
+    traced("", "before the driver, which would crash on it, sees it");
     close_fake();
 }
 
