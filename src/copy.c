@@ -51,7 +51,7 @@ static anygpu_status check_for_stream(struct stream *stream, struct copy *copy) 
     return copies_pageable(copy) ? anygpu__capture_forbid(stream, "a copy with pageable memory") : ANYGPU_OK;
 }
 
-static anygpu_status queue_copy(anygpu_stream stream, struct work *work) {
+ALWAYS_INLINE anygpu_status queue_copy(anygpu_stream stream, struct work *work) {
     USE(stream, it, stream);
     if (!work->copy.width || !work->copy.height) return ANYGPU_OK;
     TRY(check_for_stream(it, &work->copy));
@@ -60,14 +60,16 @@ static anygpu_status queue_copy(anygpu_stream stream, struct work *work) {
 
 anygpu_status anygpu_copy(anygpu_stream stream, void *to, const void *from, size_t size) {
     ENTER();
-    struct work work = plain_copy(to, from, size);
+    struct work work;
+    plain_copy(&work, to, from, size);
     return queue_copy(stream, &work);
 }
 
 anygpu_status anygpu_copy_2d(anygpu_stream stream, void *to, size_t to_pitch, const void *from,
                              size_t from_pitch, size_t width, size_t height) {
     ENTER();
-    struct work work = plain_copy(to, from, width);
+    struct work work;
+    plain_copy(&work, to, from, width);
     work.copy.to_pitch = to_pitch;
     work.copy.from_pitch = from_pitch;
     work.copy.height = height;
@@ -78,7 +80,8 @@ anygpu_status anygpu_copy_blocking(anygpu_stream stream, void *to, const void *f
     ENTER();
     USE(stream, it, stream);
     if (size) {
-        struct work work = plain_copy(to, from, size);
+        struct work work;
+        plain_copy(&work, to, from, size);
         TRY(check_for_stream(it, &work.copy));
         /* A pageable source may be read at once, ahead of a callback that is to write it. */
         if (work.copy.from_kind == ANYGPU_MEMORY_UNREGISTERED)

@@ -9,10 +9,11 @@ anygpu_status anygpu__copy_check(struct runtime *runtime, struct copy *copy);
 
 anygpu_status anygpu__fill_check(struct runtime *runtime, const struct fill *fill);
 
-static inline struct work plain_copy(void *to, const void *from, size_t size) {
-    return (struct work){
-        .kind = ANYGPU_NODE_COPY,
-        .copy = {.to = to, .from = from, .to_pitch = size, .from_pitch = size, .width = size, .height = 1}};
+/* Not from an initialiser, which would clear the rest of the union with a slow string instruction. */
+static inline void plain_copy(struct work *work, void *to, const void *from, size_t size) {
+    work->kind = ANYGPU_NODE_COPY;
+    work->copy = (struct copy){
+        .to = to, .from = from, .to_pitch = size, .from_pitch = size, .width = size, .height = 1};
 }
 
 static inline bool copies_pageable(const struct copy *copy) {

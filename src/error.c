@@ -7,16 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local struct {
-    const char *call_name;
-    const void *call_site;
-    uint64_t callback_runtime;
-    unsigned user_code_depth;
-    int native_error;
-    char detail[DETAIL_SIZE];
-} this_thread;
+static _Thread_local struct thread_state this_thread;
+bool anygpu__forked;
 
-static bool forked;
+struct thread_state *anygpu__thread(void) {
+    return &this_thread;
+}
 
 const char *anygpu_status_name(anygpu_status status) {
     switch (status) {
@@ -113,8 +109,8 @@ void anygpu__user_code_belongs_to(uint64_t runtime) {
     this_thread.callback_runtime = runtime;
 }
 
-static __attribute__((cold)) anygpu_status refuse_entry(void) {
-    if (forked)
+anygpu_status anygpu__refuse_entry(void) {
+    if (anygpu__forked)
         return anygpu__fail(ANYGPU_ERROR_FORKED, "this process was forked after a runtime was opened; "
                                                  "fork first, or call exec in the child");
     anygpu__set_detail("not permitted inside a callback; wake another thread to make the call");
@@ -123,14 +119,8 @@ static __attribute__((cold)) anygpu_status refuse_entry(void) {
     return ANYGPU_ERROR_NOT_PERMITTED;
 }
 
-anygpu_status anygpu__enter(const char *name, const void *site) {
-    this_thread.call_name = name;
-    this_thread.call_site = site;
-    return forked || this_thread.user_code_depth ? refuse_entry() : ANYGPU_OK;
-}
-
 static void note_fork(void) {
-    forked = true;
+    anygpu__forked = true;
 }
 
 anygpu_status anygpu__watch_forks(void) {

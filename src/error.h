@@ -5,6 +5,25 @@
 #include <anygpu.h>
 #include <stdbool.h>
 
+/* For what every call passes through. */
+#define HIDDEN __attribute__((visibility("hidden")))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+enum { DETAIL_SIZE = 1024 };
+
+struct thread_state {
+    const char *call_name;
+    const void *call_site;
+    struct owner *owner; /* handle.h */
+    uint64_t callback_runtime;
+    unsigned user_code_depth;
+    int native_error;
+    char detail[DETAIL_SIZE];
+};
+
+/* As for errno, `const` lets the compiler look the address up once in a function. */
+HIDDEN struct thread_state *anygpu__thread(void) __attribute__((const));
+
 /* Sets the detail to "CALL: " and the formatted words. */
 void anygpu__set_detail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
 
@@ -40,7 +59,6 @@ const void *anygpu__call_site(void);
 
 /* Bracket users' code that the library runs (callbacks, stand-ins, handlers): API calls in it are refused.
  * They nest, and keep the interrupted call's name, site and detail in `saved`. */
-enum { DETAIL_SIZE = 1024 };
 struct user_code {
     const char *call_name;
     const void *call_site;
@@ -54,9 +72,16 @@ void anygpu__user_code_end(const struct user_code *saved);
 /* Between those two: names the runtime, by its handle, that is told of such refused calls. */
 void anygpu__user_code_belongs_to(uint64_t runtime);
 
+extern HIDDEN bool anygpu__forked;
+HIDDEN anygpu_status anygpu__refuse_entry(void) __attribute__((cold));
+
 /* Begins a public function: notes the call for details and reports, and refuses it in a forked child or in a
  * callback. Clear the outputs first. A public function never calls another. */
-anygpu_status anygpu__enter(const char *name, const void *site);
+static inline anygpu_status anygpu__enter(const char *name, const void *site) {
+    anygpu__thread()->call_name = name;
+    anygpu__thread()->call_site = site;
+    return anygpu__forked || anygpu__thread()->user_code_depth ? anygpu__refuse_entry() : ANYGPU_OK;
+}
 #define ENTER() TRY(anygpu__enter(__func__, __builtin_return_address(0)))
 
 /* From now on, a forked child's calls are refused. */

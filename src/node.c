@@ -72,7 +72,9 @@ static anygpu_status add_copy(anygpu_graph graph, const anygpu_node *after, size
 
 anygpu_status anygpu_graph_add_copy(anygpu_graph graph, const anygpu_node *after, size_t after_count,
                                     void *to, const void *from, size_t size, anygpu_node *out) {
-    ADD_NODE(out, add_copy(graph, after, after_count, plain_copy(to, from, size), &added));
+    struct work work;
+    plain_copy(&work, to, from, size);
+    ADD_NODE(out, add_copy(graph, after, after_count, work, &added));
 }
 
 static anygpu_status add_fill(anygpu_graph graph, const anygpu_node *after, size_t after_count,

@@ -1,26 +1,15 @@
-/* The process's table of handles.
- *
- * A handle is [generation 28][runtime 8][kind 4][slot index 24]. A slot's state is its live handle with a
- * count of holders in place of the index, so one compare-and-swap both checks a handle and holds its object.
- * The table is one holder until the object is destroyed, which clears the kind. Slots are never freed. */
+/* The process's table of handles, which handle.h describes. */
 #include "src/object.h"
 
 #include <inttypes.h>
+#include <linux/membarrier.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-enum { KIND_SHIFT = 24, GENERATION_SHIFT = 36, CHUNK_SLOTS = 1024 };
-#define INDEX_BITS (((uint64_t)1 << KIND_SHIFT) - 1)
-#define KIND_BITS ((uint64_t)15 << KIND_SHIFT)
 #define LAST_GENERATION (UINT64_MAX >> GENERATION_SHIFT)
 
-struct slot {
-    _Atomic uint64_t state;
-    struct object *object;
-    uint32_t next_free;
-    char own_cache_line[44]; /* threads that each use their own stream must not slow each other */
-};
-
-static struct slot *_Atomic chunks[ANYGPU_MAX_HANDLES / CHUNK_SLOTS];
+struct slot *_Atomic anygpu__chunks[ANYGPU_MAX_HANDLES / CHUNK_SLOTS];
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t slots_made, free_slots, first_free;
 
@@ -37,14 +26,25 @@ static const char *const kind_names[KIND_COUNT] = {[KIND_executable] = "executab
                                                    [KIND_device] = "device",
                                                    [KIND_runtime] = "runtime"};
 
-static enum object_kind kind_of(uint64_t handle) {
-    return (enum object_kind)((handle & KIND_BITS) >> KIND_SHIFT);
+/* Objects outlive their threads, so these are not used again. Threads that come too late for one only count.
+ */
+static struct owner owners[256];
+static atomic_bool owners_allowed;
+
+void anygpu__allow_owners(void) {
+    if (!owners_allowed)
+        owners_allowed = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0;
 }
 
-static struct slot *slot_of(uint64_t handle) {
-    uint64_t index = handle & INDEX_BITS;
-    struct slot *chunk = atomic_load_explicit(&chunks[index / CHUNK_SLOTS], memory_order_acquire);
-    return chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
+/* Nodes come in thousands, and another thread would pay a fence to destroy each. */
+static struct owner *owner_for(enum object_kind kind) {
+    static atomic_size_t taken;
+    if (kind == KIND_node || !owners_allowed) return NULL;
+    if (!anygpu__thread()->owner) {
+        size_t index = taken++;
+        if (index < sizeof owners / sizeof *owners) anygpu__thread()->owner = &owners[index];
+    }
+    return anygpu__thread()->owner;
 }
 
 static anygpu_status take_slot_locked(uint32_t *index) {
@@ -60,7 +60,7 @@ static anygpu_status take_slot_locked(uint32_t *index) {
     if (!slot_of(slots_made)) {
         struct slot *chunk = calloc(CHUNK_SLOTS, sizeof *chunk);
         if (!chunk) return anygpu__no_memory();
-        chunks[slots_made / CHUNK_SLOTS] = chunk;
+        anygpu__chunks[slots_made / CHUNK_SLOTS] = chunk;
     }
     *index = slots_made++;
     return ANYGPU_OK;
@@ -96,7 +96,9 @@ static anygpu_status publish_locked(struct object *object, enum object_kind kind
     runtime->objects[kind] = object;
     runtime->alive[kind]++;
     slot->object = object;
-    slot->state = tag | 1;
+    object->slot = slot;
+    slot->owner = owner_for(kind);
+    slot->state = tag | (slot->owner ? OWNERS_HOLD : 0) | 1;
     return ANYGPU_OK;
 }
 
@@ -113,7 +115,7 @@ void *anygpu__try_acquire(uint64_t handle) {
     struct slot *slot = slot_of(handle);
     if (!slot || kind_of(handle) == KIND_NONE) return NULL;
     uint64_t state = atomic_load_explicit(&slot->state, memory_order_relaxed);
-    while (((state ^ handle) & ~INDEX_BITS) == 0)
+    while (is_state_of(state, handle))
         if (atomic_compare_exchange_weak(&slot->state, &state, state + 1)) return slot->object;
     return NULL;
 }
@@ -140,7 +142,7 @@ static __attribute__((cold)) void explain(uint64_t handle, enum object_kind kind
     }
 }
 
-void *anygpu__acquire(uint64_t handle, enum object_kind kind, const char *parameter) {
+void *anygpu__acquire_counted(uint64_t handle, enum object_kind kind, const char *parameter) {
     void *object = kind_of(handle) == kind ? anygpu__try_acquire(handle) : NULL;
     if (!object) explain(handle, kind, parameter);
     return object;
@@ -163,8 +165,30 @@ static anygpu_status let_go(struct object *object) {
     return (before & INDEX_BITS) == 1 ? finish(object) : ANYGPU_OK;
 }
 
-void anygpu__release(struct object *object) {
+void anygpu__release_counted(struct object *object) {
     let_go(object);
+}
+
+/* Does nothing unless the handle has been revoked and still has that hold, which it turns into a counted one.
+ */
+void anygpu__end_owners_hold(uint64_t handle) {
+    struct slot *slot = slot_of(handle);
+    uint64_t state = slot->state;
+    while (is_state_of(state, handle & ~KIND_BITS) && state & OWNERS_HOLD)
+        if (atomic_compare_exchange_weak(&slot->state, &state, state - OWNERS_HOLD + 1)) {
+            let_go(slot->object);
+            return;
+        }
+}
+
+/* Gives up the table's hold on an object whose handle this thread has revoked. */
+static anygpu_status let_go_revoked(struct object *object) {
+    struct owner *owner = object->slot->owner;
+    if (owner && owner != anygpu__thread()->owner)
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0);
+    if (owner && owner->notes[kind_of(object->handle)] != object->handle)
+        anygpu__end_owners_hold(object->handle);
+    return let_go(object);
 }
 
 /* With the runtime's lock held. Of threads that race, one gets true, and with it the table's hold. */
@@ -191,13 +215,13 @@ static struct object *claim(uint64_t handle) {
 
 void anygpu__retire_handle(uint64_t handle) {
     struct object *object = claim(handle);
-    if (object) let_go(object);
+    if (object) let_go_revoked(object);
 }
 
 anygpu_status anygpu__destroy(uint64_t handle, enum object_kind kind) {
     if (!handle) return ANYGPU_OK;
     struct object *object = kind_of(handle) == kind ? claim(handle) : NULL;
-    if (object) return let_go(object);
+    if (object) return let_go_revoked(object);
     explain(handle, kind, kind_names[kind]);
     return ANYGPU_ERROR_INVALID_HANDLE;
 }
@@ -211,14 +235,14 @@ anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out) {
     struct runtime *runtime = *out = claimed->runtime;
     runtime->open_handle = 0;
     runtime->closing = true;
-    let_go(claimed);
+    let_go_revoked(claimed);
 
     pthread_mutex_lock(&runtime->lock);
     for (enum object_kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
         for (struct object *object; (object = runtime->objects[kind]);) {
             revoke_handle(object);
             pthread_mutex_unlock(&runtime->lock);
-            let_go(object); /* a fault is permanent, so the backend's close reports it too */
+            let_go_revoked(object); /* a fault is permanent, so the backend's close reports it too */
             pthread_mutex_lock(&runtime->lock);
         }
         while (runtime->alive[kind])
@@ -226,12 +250,6 @@ anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out) {
     }
     pthread_mutex_unlock(&runtime->lock);
     return ANYGPU_OK;
-}
-
-anygpu_status anygpu__check_same_runtime(const struct object *object, const struct object *other,
-                                         const char *parameter) {
-    if (object->runtime == other->runtime) return ANYGPU_OK;
-    return anygpu__fail(ANYGPU_ERROR_INVALID_HANDLE, "%s belongs to another runtime", parameter);
 }
 
 anygpu_status anygpu__refuse(struct runtime *runtime, anygpu_status status, const struct refusal *refusal) {

@@ -9,30 +9,17 @@
 #define ANYGPU_SRC_OBJECT_H
 
 #include "src/backend.h"
+#include "src/handle.h"
+#include "src/lock.h"
 #include "src/pointer_table.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* In the order in which close destroys them. */
-enum object_kind {
-    KIND_NONE,
-    KIND_executable,
-    KIND_graph,
-    KIND_node,
-    KIND_multicast,
-    KIND_stream,
-    KIND_event,
-    KIND_pool,
-    KIND_module,
-    KIND_device,
-    KIND_runtime,
-    KIND_COUNT
-};
-
 /* The first member of everything that has a handle. */
 struct object {
     uint64_t handle;
+    struct slot *slot;
     struct runtime *runtime;
     struct device *device; /* NULL where it has none */
     void *token;           /* the backend's object */
@@ -92,12 +79,41 @@ static inline struct object object_on(struct device *device, void *token,
         .runtime = device->object.runtime, .device = device, .token = token, .destroy = destroy};
 }
 
-/* An object is not destroyed while it is acquired. A failure gives NULL, with the detail set. */
-void *anygpu__acquire(uint64_t handle, enum object_kind kind, const char *parameter);
-void anygpu__release(struct object *object);
-/* The same, but a failure leaves no trace. */
+/* An object is not destroyed while it is acquired. A failure gives NULL and leaves no trace. */
 void *anygpu__try_acquire(uint64_t handle);
-static inline void anygpu__release_variable(void *variable) {
+
+/* The parts of the two functions below that are not inline. */
+HIDDEN void *anygpu__acquire_counted(uint64_t handle, enum object_kind kind, const char *parameter);
+HIDDEN void anygpu__release_counted(struct object *object);
+HIDDEN void anygpu__end_owners_hold(uint64_t handle) __attribute__((cold));
+
+/* The same for a handle from a user, so a failure sets the detail. Release it on the same thread. */
+ALWAYS_INLINE void *anygpu__acquire(uint64_t handle, enum object_kind kind, const char *parameter) {
+    struct slot *slot = slot_of(handle);
+    struct owner *self = anygpu__thread()->owner;
+    if (__builtin_expect(kind_of(handle) == kind && slot && self &&
+                             atomic_load_explicit(&slot->owner, memory_order_relaxed) == self &&
+                             !atomic_load_explicit(&self->notes[kind], memory_order_relaxed),
+                         true)) {
+        if (note_use(&self->notes[kind], handle, slot, handle)) return slot->object;
+        self->notes[kind] = 0;
+        anygpu__end_owners_hold(handle);
+    }
+    return anygpu__acquire_counted(handle, kind, parameter);
+}
+
+ALWAYS_INLINE void anygpu__release(struct object *object) {
+    uint64_t handle = object->handle;
+    struct owner *self = anygpu__thread()->owner;
+    if (__builtin_expect(!self || atomic_load_explicit(&self->notes[kind_of(handle)], memory_order_relaxed) !=
+                                      handle,
+                         false))
+        anygpu__release_counted(object);
+    else if (!note_use(&self->notes[kind_of(handle)], 0, object->slot, handle))
+        anygpu__end_owners_hold(handle);
+}
+
+ALWAYS_INLINE void anygpu__release_variable(void *variable) {
     struct object *object;
     __builtin_memcpy(&object, variable, sizeof(void *));
     if (object) anygpu__release(object);
@@ -109,25 +125,15 @@ static inline void anygpu__release_variable(void *variable) {
         anygpu__acquire((handle).bits, KIND_##kind, #handle);                                                \
     TRY((name) ? ANYGPU_OK : ANYGPU_ERROR_INVALID_HANDLE)
 
-/* Holds a mutex until the end of the scope. Put it after every USE, since a release may take locks. */
-#define LOCK(mutex) LOCK_ON_LINE(mutex, __LINE__)
-#define LOCK_ON_LINE(mutex, line) LOCK_NAMED(mutex, line)
-#define LOCK_NAMED(mutex, line)                                                                              \
-    __attribute__((cleanup(anygpu__unlock), unused)) pthread_mutex_t *locked_##line = anygpu__lock(mutex)
-static inline pthread_mutex_t *anygpu__lock(pthread_mutex_t *mutex) {
-    pthread_mutex_lock(mutex);
-    return mutex;
-}
-static inline void anygpu__unlock(pthread_mutex_t **mutex) {
-    pthread_mutex_unlock(*mutex);
-}
-
 /* Refuses a device that lacks a capability. `what` completes "the device cannot ...". */
 anygpu_status anygpu__check_capability(const struct device *device, uint64_t capability, const char *what);
 
 /* Refuses `other`, the parameter of that name, unless it has the runtime of `object`. */
-anygpu_status anygpu__check_same_runtime(const struct object *object, const struct object *other,
-                                         const char *parameter);
+static inline anygpu_status anygpu__check_same_runtime(const struct object *object,
+                                                       const struct object *other, const char *parameter) {
+    if (object->runtime == other->runtime) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_HANDLE, "%s belongs to another runtime", parameter);
+}
 
 /* Gives a handle to an object whose other members are set. On failure it destroys the object. */
 anygpu_status anygpu__publish(struct object *object, enum object_kind kind, uint64_t *handle);
@@ -143,7 +149,6 @@ anygpu_status anygpu__destroy_runtime(uint64_t handle, struct runtime **out);
 
 /* Where runtimes live. A handle holds its runtime's index. */
 extern struct runtime anygpu__runtimes[ANYGPU_MAX_RUNTIMES];
-enum { HANDLE_RUNTIME_SHIFT = 28 };
 static inline struct runtime *runtime_of_handle(uint64_t handle) {
     return &anygpu__runtimes[(handle >> HANDLE_RUNTIME_SHIFT) % ANYGPU_MAX_RUNTIMES];
 }

@@ -41,6 +41,7 @@ static int next_shift(int shift) {
 }
 
 static void read_entry(const struct table_entry *entry, struct allocation *out) {
+#pragma GCC unroll 8
     for (size_t i = 0; i < ENTRY_WORDS; i++) {
         uint64_t word = atomic_load_explicit(&entry->words[i], memory_order_acquire);
         memcpy((char *)out + i * sizeof word, &word, sizeof word);
@@ -54,16 +55,18 @@ static struct span span_of(const struct table_entry *entry) {
 }
 
 static bool walk(const struct table_node *node, uintptr_t address, struct allocation *out) {
-    for (int shift = ROOT_SHIFT;; shift = next_shift(shift)) {
-        char *content =
-            atomic_load_explicit(&node->slots[(address >> shift) % TABLE_FANOUT], memory_order_acquire);
-        if (is_entry(content)) {
-            read_entry(as_entry(content), out);
-            return address - (uintptr_t)out->base < out->size;
-        }
-        if (!content || !shift) return false;
+    char *content = NULL;
+    /* Unrolled, each level is a shift by a constant, a load and two branches. */
+#pragma GCC unroll 16
+    for (int shift = ROOT_SHIFT; shift > -LEVEL_BITS; shift -= LEVEL_BITS) {
+        size_t index = (address >> (shift > 0 ? shift : 0)) % TABLE_FANOUT;
+        content = atomic_load_explicit(&node->slots[index], memory_order_acquire);
+        if (!content || is_entry(content)) break;
         node = (const struct table_node *)content;
     }
+    if (!is_entry(content)) return false;
+    read_entry(as_entry(content), out);
+    return address - (uintptr_t)out->base < out->size;
 }
 
 bool anygpu__table_find(const struct pointer_table *table, const void *pointer, struct allocation *out) {

@@ -119,6 +119,7 @@ static anygpu_status open_runtime(const struct spec *spec, anygpu_runtime *out) 
     size_t backend = BACKEND_COUNT;
     if (*spec->name) TRY(anygpu__spec_choose("backend", spec->name, names, &backend));
     TRY(anygpu__watch_forks());
+    anygpu__allow_owners();
     struct runtime *runtime = NULL;
     TRY(take_place(&runtime));
     anygpu_status status =

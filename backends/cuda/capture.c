@@ -6,7 +6,7 @@
 anygpu_status anygpu__cuda_capture_begin(void *token) {
     struct cuda_stream *stream = token;
     ON_DEVICE(stream->device);
-    HOLDING(&stream->capture_lock);
+    LOCK(&stream->capture_lock);
     TRY(CU(StreamBeginCapture, stream->native, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
     stream->began_capture = true;
     return ANYGPU_OK;
@@ -16,7 +16,7 @@ anygpu_status anygpu__cuda_capture_end(void *token, void **out) {
     struct cuda_stream *stream = token;
     CUgraph native;
     ON_DEVICE(stream->device);
-    HOLDING(&stream->capture_lock);
+    LOCK(&stream->capture_lock);
     anygpu_status status = CU(StreamEndCapture, stream->native, &native);
     if (status != ANYGPU_ERROR_CAPTURE_WRONG_THREAD) stream->began_capture = false;
     TRY(status);

@@ -191,7 +191,7 @@ anygpu_status anygpu__cuda_peer_set(void *self, int device, int peer, bool enabl
     uint64_t bit = UINT64_C(1) << device;
     TRY(start(owner));
     SETTING_UP(accessor);
-    HOLDING(&owner->lock);
+    LOCK(&owner->lock);
     if (enabled == ((owner->accessors & bit) != 0))
         return anygpu__fail(enabled ? ANYGPU_ERROR_PEER_ALREADY_ENABLED : ANYGPU_ERROR_PEER_NOT_ENABLED,
                             "access by device %d to device %d is %s", device, peer,

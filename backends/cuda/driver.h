@@ -154,7 +154,7 @@ struct driver {
 };
 
 /* Constant once a load has succeeded. */
-extern struct driver anygpu__cuda_driver __attribute__((visibility("hidden")));
+extern HIDDEN struct driver anygpu__cuda_driver;
 #define cu anygpu__cuda_driver
 
 /* Loads and initialises the driver, which then stays for the life of the process. */

@@ -45,13 +45,13 @@ static void run_and_drop(struct callback *callback) {
 
 static void run(void *data) {
     struct host_call *call = data;
-    HOLDING(&lock);
+    LOCK(&lock);
     if (call->callback) outside_lock(call->runtime, run_and_drop, anygpu__callback_hold(call->callback));
     if (++call->runs == call->limit) end(call);
 }
 
 static void destroy(void *call) {
-    HOLDING(&lock);
+    LOCK(&lock);
     end(call);
 }
 
@@ -61,7 +61,7 @@ static anygpu_status create(struct cuda_runtime *runtime, struct callback *callb
     if (!call) return anygpu__no_memory();
     *call =
         (struct host_call){.runtime = runtime, .callback = anygpu__callback_hold(callback), .limit = limit};
-    HOLDING(&lock);
+    LOCK(&lock);
     LIST_INSERT_HEAD(&runtime->host_calls, call, link);
     *out = call;
     return ANYGPU_OK;
@@ -84,7 +84,7 @@ anygpu_status anygpu__cuda_host_call_create(struct cuda_runtime *runtime, struct
 }
 
 void anygpu__cuda_host_call_limit(struct host_call *call, uint64_t runs) {
-    HOLDING(&lock);
+    LOCK(&lock);
     call->limit = runs;
     if (call->runs == runs) end(call);
 }
@@ -113,7 +113,7 @@ anygpu_status anygpu__cuda_put_in_graph(struct cuda_runtime *runtime, CUgraph gr
         if (status != ANYGPU_OK && graph_lives) cu.GraphReleaseUserObject(graph, object, 1);
     }
     if (status != ANYGPU_OK) {
-        HOLDING(&lock);
+        LOCK(&lock);
         let_go(call);
     }
     cu.UserObjectRelease(object, 1);
@@ -126,7 +126,7 @@ void anygpu__cuda_take_from_graph(CUgraph graph, const CUDA_HOST_NODE_PARAMS *pa
 }
 
 struct callback *anygpu__cuda_callback_of(const CUDA_HOST_NODE_PARAMS *parameters) {
-    HOLDING(&lock);
+    LOCK(&lock);
     return parameters->fn == run ? ((const struct host_call *)parameters->userData)->callback : NULL;
 }
 
@@ -141,7 +141,7 @@ anygpu_status anygpu__cuda_queue_host_call(struct cuda_stream *stream, struct ca
     CUstreamCaptureStatus capture;
     CUgraph graph;
     ON_STREAM(stream);
-    HOLDING(&stream->capture_lock);
+    LOCK(&stream->capture_lock);
     TRY(CU(StreamGetCaptureInfo, stream->native, &capture, NULL, &graph, NULL, NULL, NULL));
     if (capture == CU_STREAM_CAPTURE_STATUS_ACTIVE)
         return anygpu__cuda_put_in_graph(runtime, graph, callback, "LaunchHostFunc", place_on_stream,
@@ -165,7 +165,7 @@ static bool awaits_destructor(const struct cuda_runtime *runtime) {
 void anygpu__cuda_end_host_calls(struct cuda_runtime *runtime, bool faulted) {
     bool may_be_held = runtime->has_lent && !faulted;
     struct timespec deadline = monotonic_deadline(DESTRUCTOR_PATIENCE_MS);
-    HOLDING(&lock);
+    LOCK(&lock);
     while (may_be_held && awaits_destructor(runtime))
         if (pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &deadline) != 0) break;
 

@@ -4,6 +4,7 @@
 
 #include "backends/cuda/driver.h"
 #include "src/backend.h"
+#include "src/lock.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -124,14 +125,6 @@ static inline void leave(struct scope *scope) {
 #define ON_STREAM(stream)                                                                                    \
     SCOPE;                                                                                                   \
     if ((stream)->needs_context) TRY(anygpu__cuda_enter((stream)->device, &scope))
-
-static inline void unlock(pthread_mutex_t **mutex) {
-    pthread_mutex_unlock(*mutex);
-}
-
-#define HOLDING(mutex)                                                                                       \
-    __attribute__((cleanup(unlock))) pthread_mutex_t *held = (mutex);                                        \
-    pthread_mutex_lock(held)
 
 static inline void free_variable(void *variable) {
     void *pointer;

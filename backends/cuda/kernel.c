@@ -93,7 +93,7 @@ anygpu_status anygpu__cuda_module_find(void *token, const char *name) {
     CUkernel kernel;
     SCOPE;
     relax(&scope);
-    HOLDING(&module->runtime->code_lock);
+    LOCK(&module->runtime->code_lock);
     return LOAD(module, name, LibraryGetKernel, &kernel, module->native, name);
 }
 
@@ -101,7 +101,7 @@ anygpu_status anygpu__cuda_module_destroy(void *token) {
     struct cuda_module *module = token;
     SCOPE;
     relax(&scope);
-    HOLDING(&module->runtime->code_lock);
+    LOCK(&module->runtime->code_lock);
     return checked_release("LibraryUnload", unload(module));
 }
 
@@ -161,7 +161,7 @@ static anygpu_status find_variable(struct cuda_runtime *runtime, const anygpu_va
                                    struct allocation *memory) {
     struct cuda_module *module;
     CUdeviceptr address;
-    HOLDING(&runtime->code_lock);
+    LOCK(&runtime->code_lock);
     TRY(load_file(runtime, variable->module, variable->name, &module));
     TRY(LOAD(module, variable->name, LibraryGetGlobal, &address, &memory->size, module->native,
              variable->image_name));
@@ -234,7 +234,7 @@ static anygpu_status find_function(struct cuda_module *module, struct function *
 
 static anygpu_status load_function(struct cuda_device *device, struct function *front) {
     struct cuda_module *module = front->module;
-    HOLDING(&device->runtime->code_lock);
+    LOCK(&device->runtime->code_lock);
     if (front->kernel) TRY(load_file(device->runtime, front->kernel->module, front->name, &module));
 
     struct cuda_function *function = malloc(sizeof(*function));
@@ -259,7 +259,7 @@ anygpu_status anygpu__cuda_function_load(void *self, struct function *function) 
 }
 
 const struct function *anygpu__cuda_function_of(struct cuda_runtime *runtime, CUfunction native) {
-    HOLDING(&runtime->code_lock);
+    LOCK(&runtime->code_lock);
     void *found = tfind(&(struct cuda_function){.native = native}, &runtime->functions, compare_functions);
     return found ? (*(struct cuda_function **)found)->front : NULL;
 }
@@ -270,7 +270,7 @@ anygpu_status anygpu__cuda_function_opt_in(const struct function *front, size_t 
     const struct cuda_function *function = front->token;
     int limit;
     SETTING_UP(function->device);
-    HOLDING(&function->device->runtime->code_lock);
+    LOCK(&function->device->runtime->code_lock);
     TRY(CU(FuncGetAttribute, &limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function->native));
     if (shared_bytes > (size_t)limit)
         TRY(CU(FuncSetAttribute, function->native, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,

@@ -52,7 +52,7 @@ anygpu_status anygpu__cuda_import_handle(int fd, CUmemGenericAllocationHandle *h
 static anygpu_status grant_access(struct mapping *mapping) {
     struct cuda_device *device = mapping->device;
     CUmemAccessDesc list[1 + ANYGPU_MAX_DEVICES];
-    HOLDING(&device->lock);
+    LOCK(&device->lock);
     list[0] = access_by(device, true);
     size_t count = 1 + (mapping->for_peers ? anygpu__cuda_list_accessors(device, list + 1) : 0);
     TRY(CU(MemSetAccess, mapping->address, mapping->backing.size, list, count));
@@ -86,7 +86,7 @@ anygpu_status anygpu__cuda_map(struct cuda_device *device, const struct backing 
 
 void anygpu__cuda_unmap(struct mapping *mapping) {
     if (!mapping) return;
-    HOLDING(&mapping->device->lock);
+    LOCK(&mapping->device->lock);
     LIST_REMOVE(mapping, link);
     cu.MemUnmap(mapping->address, mapping->backing.size);
     cu.MemAddressFree(mapping->address, mapping->backing.size);

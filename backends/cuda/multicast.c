@@ -103,7 +103,7 @@ anygpu_status anygpu__cuda_multicast_import(void *self, int fd, const anygpu_mul
 anygpu_status anygpu__cuda_multicast_export(void *multicast, int *fd) {
     struct cuda_multicast *object = multicast;
     TRY(anygpu__cuda_export_handle(object->backing.handle, fd));
-    HOLDING(&object->lock);
+    LOCK(&object->lock);
     object->shared = true;
     pthread_cond_broadcast(&object->changed);
     return ANYGPU_OK;
@@ -114,7 +114,7 @@ anygpu_status anygpu__cuda_multicast_add_device(void *multicast, int index) {
     struct cuda_device *device = device_at(object->runtime, index);
     SETTING_UP(device);
     TRY(CU(MulticastAddDevice, object->backing.handle, device->native));
-    HOLDING(&object->lock);
+    LOCK(&object->lock);
     object->added++;
     pthread_cond_broadcast(&object->changed);
     return ANYGPU_OK;
@@ -194,7 +194,7 @@ static anygpu_status wait_until(struct cuda_multicast *object, const struct time
 static anygpu_status join_team(struct cuda_multicast *object, const struct cuda_device *device) {
     struct member *member = &object->members[device->index];
     struct timespec deadline = monotonic_deadline(object->runtime->team_timeout_ms);
-    HOLDING(&object->lock);
+    LOCK(&object->lock);
     while (!object->shared && object->added < object->team_size)
         TRY(wait_until(object, &deadline));
 

@@ -48,7 +48,7 @@ static bool holds_nothing(const struct cuda_pool *pool) {
 }
 
 void anygpu__cuda_sweep_pools(struct cuda_device *device, bool closing) {
-    HOLDING(&device->lock);
+    LOCK(&device->lock);
     for (struct cuda_pool *next, *pool = LIST_FIRST(&device->pools); pool; pool = next) {
         next = LIST_NEXT(pool, link);
         if (!pool->retired || !(holds_nothing(pool) || closing)) continue;
@@ -62,7 +62,7 @@ static anygpu_status make_pool(struct cuda_pool *pool) {
     CUmemPoolProps properties = describe(pool->device, pool->kind);
     SETTING_UP(pool->device);
     anygpu__cuda_sweep_pools(pool->device, false);
-    HOLDING(&pool->device->lock);
+    LOCK(&pool->device->lock);
     TRY(CU(MemPoolCreate, &pool->native, &properties));
     anygpu_status status = grant_access(pool);
     if (status == ANYGPU_OK)
@@ -86,7 +86,7 @@ anygpu_status anygpu__cuda_pool_create(void *self, int device, anygpu_memory_kin
 
 /* With no threshold, the driver gives the memory back as the last of it is freed. */
 static anygpu_status retire(struct cuda_pool *pool) {
-    HOLDING(&pool->device->lock);
+    LOCK(&pool->device->lock);
     pool->retired = true;
     return CU_RELEASE(MemPoolSetAttribute, pool->native, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &(cuuint64_t){0});
 }

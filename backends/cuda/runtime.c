@@ -8,7 +8,7 @@ enum { DEFAULT_TEAM_TIMEOUT_MS = 60000, LONGEST_TEAM_TIMEOUT_MS = 86400000 };
 static anygpu_status start(struct cuda_device *device) {
     SCOPE;
     relax(&scope);
-    HOLDING(&device->lock);
+    LOCK(&device->lock);
     if (device->context) return ANYGPU_OK;
     CUcontext context;
     TRY(CU(DevicePrimaryCtxRetain, &context, device->native));

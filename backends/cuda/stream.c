@@ -35,7 +35,7 @@ static bool is_capturing(const struct cuda_stream *stream) {
 
 static void track_remaining_work(const struct cuda_stream *stream) {
     struct cuda_device *device = stream->device;
-    HOLDING(&device->lock);
+    LOCK(&device->lock);
     while (!STAILQ_EMPTY(&device->remnants) &&
            cu.EventQuery(STAILQ_FIRST(&device->remnants)->event) == CUDA_SUCCESS)
         remove_oldest_remnant(device);

@@ -115,7 +115,7 @@ static anygpu_status queue_launch(const struct cuda_stream *stream, const struct
     const struct cuda_function *function = launch->function->token;
     CUlaunchAttribute attributes[MOST_ATTRIBUTES];
     CUlaunchConfig config;
-    void *values[ANYGPU_MAX_ARGS];
+    void *values[launch->arg_count + 1];
     anygpu__cuda_translate_launch(launch, attributes, &config);
     config.hStream = stream->native;
     if (stream->link_centric && !has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_LINK_CENTRIC)) {

@@ -9,6 +9,9 @@ enum { LIVE = 10000, BYTES = 4096, THREADS = 8, ROUNDS = 41, THREAD_ROUNDS = 9 }
 /* Threads start some microseconds apart, so the faster side needs more passes to overlap as much. */
 enum { OUR_THREAD_PASSES = 50 };
 
+/* A round has several, so that most do not find the caches as the other side left them. */
+enum { PASSES = 10 };
+
 static char *allocations[LIVE];
 static const char *addresses[LIVE];
 static pthread_barrier_t gate;
@@ -68,6 +71,21 @@ static double peer_misses(void) {
     return (now_ns() - start) / LIVE;
 }
 
+static double repeat(side_fn *pass, int passes) {
+    double sum = 0;
+    for (int i = 0; i < passes; i++)
+        sum += pass();
+    return sum / passes;
+}
+
+static double our_thread(void) {
+    return repeat(our_hits, PASSES);
+}
+
+static double peer_thread(void) {
+    return repeat(peer_hits, PASSES);
+}
+
 struct worker {
     pthread_t thread;
     side_fn *pass;
@@ -79,8 +97,7 @@ static void *work(void *data) {
     struct worker *worker = data;
     check(anygpu_cuda_make_current(bench.device));
     pthread_barrier_wait(&gate);
-    for (int i = 0; i < worker->passes; i++)
-        worker->nanoseconds += worker->pass() / worker->passes;
+    worker->nanoseconds = repeat(worker->pass, worker->passes);
     return NULL;
 }
 
@@ -113,8 +130,8 @@ void compare_pointers(void) {
     for (int i = 0; i < LIVE; i++)
         check(anygpu_alloc(bench.device, ANYGPU_MEMORY_DEVICE, BYTES, 0, (void **)&allocations[i]));
     shuffle();
-    compare(&(struct comparison){"pointer query, 10,000 live", "cudaPointerGetAttributes", our_hits,
-                                 peer_hits, ROUNDS, .least_speedup = 10});
+    compare(&(struct comparison){"pointer query, 10,000 live", "cudaPointerGetAttributes", our_thread,
+                                 peer_thread, ROUNDS, .least_speedup = 10});
     compare(&(struct comparison){"the same from 8 threads", "cudaPointerGetAttributes", our_threads,
                                  peer_threads, THREAD_ROUNDS, .least_speedup = 100});
 
