@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local struct thread_state this_thread;
+static _Thread_local struct caller_state this_thread;
 bool anygpu__forked;
 
-struct thread_state *anygpu__thread(void) {
+struct caller_state *anygpu__thread(void) {
     return &this_thread;
 }
 

@@ -11,7 +11,7 @@
 
 enum { DETAIL_SIZE = 1024 };
 
-struct thread_state {
+struct caller_state {
     const char *call_name;
     const void *call_site;
     struct owner *owner; /* handle.h */
@@ -22,7 +22,7 @@ struct thread_state {
 };
 
 /* As for errno, `const` lets the compiler look the address up once in a function. */
-HIDDEN struct thread_state *anygpu__thread(void) __attribute__((const));
+HIDDEN struct caller_state *anygpu__thread(void) __attribute__((const));
 
 /* Sets the detail to "CALL: " and the formatted words. */
 void anygpu__set_detail(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
