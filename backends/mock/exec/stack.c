@@ -50,6 +50,7 @@ bool anygpu__stacks_reserve(struct worker *worker, uint32_t count) {
     if (memory == MAP_FAILED) return false;
     madvise(memory, size, MADV_NOHUGEPAGE);
     worker->stack_extent = slot - GUARD_SIZE;
+    worker->threads[worker->stack_count].stack.mapped = size;
     for (; worker->stack_count < count; worker->stack_count++, memory += slot) {
         struct stack *stack = &worker->threads[worker->stack_count].stack;
         stack->base = memory + GUARD_SIZE;
@@ -62,11 +63,10 @@ bool anygpu__stacks_reserve(struct worker *worker, uint32_t count) {
 }
 
 void anygpu__stacks_free(struct worker *worker) {
-    size_t slot = slot_size(worker);
     while (worker->stack_count) {
         const struct stack *stack = &worker->threads[--worker->stack_count].stack;
         VALGRIND_STACK_DEREGISTER(stack->valgrind_id);
-        munmap(stack->base - GUARD_SIZE, slot);
+        if (stack->mapped) munmap(stack->base - GUARD_SIZE, stack->mapped);
         if (stack->costs_mapping) atomic_fetch_sub(&protected_guards, 1);
     }
 }

@@ -51,6 +51,7 @@ struct warp {
 struct stack {
     char *base; /* the lowest usable byte; the guard lies below */
     char *top;
+    size_t mapped; /* for the first stack of a mapping, its size; else 0 */
     unsigned valgrind_id;
     bool costs_mapping; /* its guard counts against the process's limit on mappings */
 };
