@@ -1,5 +1,11 @@
 # Joins the make rules that the builds wrote into one rule, without our own intermediate files.
 
+# nvcc quotes only spaces.
+FILENAME ~ /cuda\.d$/ {
+    gsub(/\$/, "$$")
+    gsub(/#/, "\\#")
+}
+
 {
     sub(/^- ?:/, "")
     sub(/\\$/, "")
