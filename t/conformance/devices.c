@@ -44,7 +44,7 @@ static void limits(void) {
 /* An H200 is the card that the mock's profile of that name was measured on. */
 static void h200_as_measured(void) {
     const anygpu_device_properties *p = &gpu.properties;
-    if (!strstr(p->name, "H200") && !strstr(p->name, "H100")) {
+    if (!strcasestr(p->name, "H200") && !strcasestr(p->name, "H100")) {
         tap_skip("%s is neither an H100 nor an H200", p->name);
         return;
     }
