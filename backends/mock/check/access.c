@@ -106,10 +106,9 @@ ALWAYS_INLINE bool access_quickly(struct block_state *block, uintptr_t address, 
                                   uint32_t rank, bool is_store) {
     const struct slot *slot = slot_for(block, code);
     size_t offset = address - slot->base;
-    if (slot->code != code || offset >= slot->limit || (offset | address) & (size - 1)) return false;
-    if (!slot->tiles) return true;
+    if (slot->code != code || offset >= slot->limit || offset & (size - 1)) return false;
     const struct shadow_tile *tile = &slot->tiles[offset / TILE_SIZE];
-    uint64_t self = block->stamp | (uint64_t)rank << CELL_RANK_SHIFT | slot->site | CELL_WHOLE;
+    uint64_t self = block->stamp | (uint64_t)rank << CELL_RANK_SHIFT | slot->site;
     size_t index = offset % TILE_SIZE / WORD_SIZE;
     for (size_t i = 0; i < size / WORD_SIZE; i++)
         if (!(is_store ? store_word : load_word)(block, tile, index + i, self)) return false;

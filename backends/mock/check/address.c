@@ -286,18 +286,24 @@ static bool is_own_shared(const struct block_state *block, const struct area *ar
     return (uintptr_t)area - (uintptr_t)block->shared < block->shared_count * sizeof *area;
 }
 
-static void remember(struct block_state *block, const struct access *access, const struct target *target,
-                     uintptr_t base, size_t size) {
+static void remember(struct block_state *block, const struct access *access, const struct target *target) {
+    enum { WIDEST_ACCESS = 16 };
     struct area *area = target->area;
     /* Accesses before a dependency wait, and to a peer's shared memory, have more to record. */
-    bool is_routine = block->order.all_have_waited && (!area || area->region || is_own_shared(block, area));
+    if (!block->order.all_have_waited || !(area->region || is_own_shared(block, area))) return;
     *slot_for(block, access->code) =
         (struct slot){.code = access->code,
-                      .base = base,
-                      .limit = is_routine && size >= access->size ? size - access->size + 1 : 0,
-                      .tiles = area ? area->tiles : NULL,
-                      .site = target->site,
-                      .area = is_routine ? area : NULL};
+                      .base = access->address - target->offset,
+                      .limit = area->base % WIDEST_ACCESS ? 0 : area->size - access->size + 1,
+                      .tiles = area->tiles,
+                      .site = target->site | CELL_WHOLE,
+                      .area = area};
+}
+
+static void remember_quiet(struct block_state *block, const void *code, uintptr_t base, size_t size,
+                           bool is_pageable) {
+    *slot_for(block, code) =
+        (struct slot){.code = code, .base = base, .quiet_size = size, .is_pageable = is_pageable};
 }
 
 static bool is_quiet(struct block_state *block, const struct access *access) {
@@ -306,8 +312,8 @@ static bool is_quiet(struct block_state *block, const struct access *access) {
                                                &block->view->shared.internal};
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
         if (!is_in_range(ranges[i], access->address)) continue;
-        remember(block, access, &(struct target){0}, (uintptr_t)ranges[i]->begin,
-                 (size_t)(ranges[i]->end - ranges[i]->begin));
+        remember_quiet(block, access->code, (uintptr_t)ranges[i]->begin,
+                       (size_t)(ranges[i]->end - ranges[i]->begin), false);
         return true;
     }
     return false;
@@ -344,7 +350,10 @@ struct target anygpu__locate(struct block_state *block, const struct access *acc
     bool is_aligned = !access->must_align || access->address % access->size == 0;
     size_t offset = access->address - slot->base;
     if (last && is_aligned && holds(last, last->base + offset, access->size))
-        return (struct target){.area = slot->area, .offset = offset, .site = slot->site};
+        return (struct target){
+            .area = slot->area, .offset = offset, .site = slot->site & ~(uint64_t)CELL_WHOLE};
+    if (slot->code == access->code && is_aligned && offset < slot->quiet_size)
+        return (struct target){.is_pageable = slot->is_pageable};
 
     struct target target = {0};
     if (!find_shared(block, access, &target)) {
@@ -357,9 +366,10 @@ struct target anygpu__locate(struct block_state *block, const struct access *acc
     if (!is_aligned) fail_misaligned(block, access, &target);
     if (target.area) {
         target.site = (uint64_t)anygpu__site_index(block->launch->sites, access->code) << CELL_SITE_SHIFT;
-        remember(block, access, &target, access->address - target.offset, target.area->size);
+        remember(block, access, &target);
     } else if (target.is_pageable) {
-        remember(block, access, &target, access->address - access->address % SMALLEST_PAGE, SMALLEST_PAGE);
+        remember_quiet(block, access->code, access->address - access->address % SMALLEST_PAGE, SMALLEST_PAGE,
+                       true);
     }
     return target;
 }

@@ -85,7 +85,7 @@ static void on_fault(void *data, const struct exec_fault *fault) {
     anygpu__block_report(block, &report, "%s", cause ? cause + strlen("): ") : fault->text);
 }
 
-/* ---- States, which a launch uses again for its later blocks ---- */
+/* ---- States, which a worker uses again for its later blocks ---- */
 
 static void free_state(struct checker *checker, struct block_state *block) {
     for (struct area *area = block->shared; area < block->shared + block->shared_count; area++) {
@@ -99,9 +99,8 @@ static void free_state(struct checker *checker, struct block_state *block) {
 }
 
 void anygpu__blocks_free(struct launch_state *launch) {
-    while (launch->spare_blocks) {
-        struct block_state *block = launch->spare_blocks;
-        launch->spare_blocks = block->next_spare;
+    for (struct block_state *block = launch->states, *next; block; block = next) {
+        next = block->next;
         free_state(launch->checker, block);
     }
 }
@@ -132,15 +131,11 @@ static struct block_state *make_state(struct launch_state *launch, uint32_t thre
     return block;
 }
 
-/* Shared memory belongs to the worker, so prefers the state that this one had last. */
+/* A worker runs one block at a time, and is known by the address of its shared memory. */
 static struct block_state *take_state(struct launch_state *launch, const struct exec_block_view *view) {
-    anygpu__checker_lock(launch->checker);
-    struct block_state **link = &launch->spare_blocks;
-    while (*link && (*link)->shared_at != view->shared.arrays)
-        link = &(*link)->next_spare;
-    struct block_state *block = *link;
-    if (block) *link = block->next_spare;
-    anygpu__checker_unlock(launch->checker);
+    struct block_state *block = launch->states;
+    while (block && block->shared_at != view->shared.arrays)
+        block = block->next;
     if (block || !(block = make_state(launch, view->thread_count))) return block;
 
     const struct anygpu_abi_code *code = &launch->exec->kernel->code[launch->exec->build];
@@ -148,6 +143,9 @@ static struct block_state *take_state(struct launch_state *launch, const struct 
     for (size_t i = 0; i < code->shared_count; i++)
         block->shared[i].base = (uintptr_t)view->shared.arrays + code->shared[i].offset;
     block->shared[code->shared_count].base = (uintptr_t)view->shared.dynamic;
+    block->next = launch->states;
+    while (!atomic_compare_exchange_weak(&launch->states, &block->next, block)) {
+    }
     return block;
 }
 
@@ -205,7 +203,6 @@ static void clear_shared(const struct block_state *block) {
 
 static void end_block(void *data) {
     struct block_state *block = data;
-    struct launch_state *launch = block->launch;
     block->rewrite_count = 0; /* there are some only after a fault, and then the store was not made */
     block->record->running = NULL;
     atomic_store_explicit(&block->storing, 0, memory_order_release);
@@ -213,11 +210,6 @@ static void end_block(void *data) {
     anygpu__settle_reads(block);
     report_suspicions(block);
     clear_shared(block);
-
-    anygpu__checker_lock(launch->checker);
-    block->next_spare = launch->spare_blocks;
-    launch->spare_blocks = block;
-    anygpu__checker_unlock(launch->checker);
 }
 
 const struct exec_observer anygpu__check_observer = {

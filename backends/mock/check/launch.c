@@ -9,6 +9,8 @@
 /* With more, a cell would have too few bits for the time. */
 #define MOST_FOLLOWED_BLOCKS (UINT64_C(1) << 24)
 
+enum { LOOK_BACK_TILES = 48 };
+
 struct locked_call {
     struct checker *checker;
     void (*fn)(void *data);
@@ -89,6 +91,7 @@ struct plane_request {
     struct area *area;
     size_t index;
     enum plane plane;
+    cell *cells;
 };
 
 static void save_old_values(const struct area *area, size_t index) {
@@ -105,24 +108,56 @@ static void save_old_values(const struct area *area, size_t index) {
 }
 
 static void make_plane(void *data) {
-    const struct plane_request *request = data;
+    struct plane_request *request = data;
     struct area *area = request->area;
     size_t index = request->index;
     struct shadow_tile *tile = &area->tiles[index];
-    if (tile->planes[request->plane]) return;
+
     if (area->region) {
         tile->was_written = area->region->all_written || area->region->tiles[index].all_written;
-        if (request->plane == PLANE_WRITE && !area->region->released) save_old_values(area, index);
+        if (request->plane == PLANE_WRITE && !tile->planes[PLANE_WRITE] && !tile->old_values &&
+            !area->region->released)
+            save_old_values(area, index);
     }
     area->first_tile = area->end_tile ? smaller(area->first_tile, index) : index;
     area->end_tile = larger(area->end_tile, index + 1);
-    tile->planes[request->plane] = anygpu__plane_take(area->launch->checker, tile_length(area->size, index));
+    request->cells = anygpu__plane_take(area->launch->checker, tile_length(area->size, index));
+}
+
+static void return_plane(void *data) {
+    const struct plane_request *request = data;
+    anygpu__plane_give(request->area->launch->checker, request->cells,
+                       tile_length(request->area->size, request->index));
+}
+
+/* Most kernels sweep their memory. Looking back at a tile while it is in the cache, and on every worker,
+ * spares the kernel's end a pass over the whole shadow. */
+static void look_back(struct shadow_tile *tile, enum plane plane) {
+    uint64_t bits[SET_WORDS], all = UINT64_MAX;
+    const cell *cells = tile->planes[plane];
+    if (!cells) return;
+    bool one_site = anygpu__plane_bytes(cells, TILE_SIZE, bits);
+    for (size_t word = 0; word < SET_WORDS; word++)
+        all &= bits[word];
+    if (all != UINT64_MAX) return;
+    tile->one_site |= one_site << plane;
+    tile->full |= 1U << plane;
 }
 
 cell *anygpu__plane_of(struct area *area, size_t tile, enum plane plane) {
     cell *_Atomic *at = &area->tiles[tile].planes[plane];
-    if (!*at) anygpu__locked(area->launch, make_plane, &(struct plane_request){area, tile, plane});
-    return *at;
+    cell *there = *at;
+    if (there) return there;
+    struct plane_request request = {.area = area, .index = tile, .plane = plane};
+    anygpu__locked(area->launch, make_plane, &request);
+    if (!request.cells) return NULL;
+    anygpu__plane_clear(request.cells, tile_length(area->size, tile));
+    if (!atomic_compare_exchange_strong(at, &there, request.cells)) {
+        anygpu__locked(area->launch, return_plane, &request);
+        return there;
+    }
+    if (area->region && tile >= LOOK_BACK_TILES) look_back(&area->tiles[tile - LOOK_BACK_TILES], plane);
+    return request.cells;
 }
 
 /* ---- Order through memory ---- */
@@ -183,8 +218,13 @@ static void publish_plane(struct area *area, size_t index, enum plane plane) {
                           .early = plane >= PLANE_EARLY_READ,
                           .length = (uint16_t)tile_length(area->size, index),
                           .plane = tile->planes[plane]};
-    trace.one_site = anygpu__plane_bytes(trace.plane, trace.length, bits);
-    trace.bytes = set_of_bits(bits);
+    if (tile->full >> plane & 1) {
+        trace.one_site = tile->one_site >> plane & 1;
+        trace.bytes.end = TILE_SIZE;
+    } else {
+        trace.one_site = anygpu__plane_bytes(trace.plane, trace.length, bits);
+        trace.bytes = set_of_bits(bits);
+    }
     if (!trace.bytes.end) {
         anygpu__plane_give(area->launch->checker, trace.plane, trace.length);
         return;

@@ -18,6 +18,8 @@ struct shadow_tile {
     cell *_Atomic planes[PLANE_COUNT];
     atomic_bool was_written; /* wholly, before this kernel */
     atomic_uchar signals;    /* TILE_* */
+    atomic_uchar full,
+        one_site; /* bit N: plane N is known to have every byte; and all from one instruction */
     /* Its bytes before the kernel's first write, if an unordered operation had written there. */
     char *old_values;
     uint64_t old_serial;
@@ -69,10 +71,11 @@ struct launch_state {
 
     /* Under the checker's lock. */
     struct area *areas;
-    struct block_state *spare_blocks;
+
     struct suspicion unwritten;
     bool has_raced;
 
+    struct block_state *_Atomic states; /* one for each worker that has run a block */
     atomic_bool has_unwritten;
     atomic_bool has_polled_pointer; /* so we do not know all the pointers that it has */
     atomic_bool watches_outside;    /* it reads signals from the host or from another process */
@@ -82,11 +85,13 @@ struct launch_state {
 /* Where an instruction last accessed memory. */
 struct slot {
     const void *code;
-    uintptr_t base;            /* as the kernel sees it */
-    size_t limit;              /* of the offsets that a plain load or store may take for granted */
-    struct shadow_tile *tiles; /* NULL where accesses mean nothing */
-    uint64_t site;             /* as in a cell */
+    uintptr_t base; /* as the kernel sees it */
+    size_t limit;   /* of the offsets that a plain load or store may take for granted */
+    struct shadow_tile *tiles;
+    uint64_t site; /* as in a cell, with CELL_WHOLE */
     struct area *area;
+    size_t quiet_size; /* instead, of a range where accesses mean nothing */
+    bool is_pageable;
 };
 
 /* A store that races with another unless it leaves the word as it is. */
@@ -127,6 +132,10 @@ struct block_order {
 };
 
 struct block_state {
+    /* Other workers read these, so they have a cache line of their own. */
+    struct block_state *next;
+    const char *shared_at;
+    char apart[64];
     /* What every access needs. */
     uint64_t stamp;       /* the block and its time, as in a cell */
     uint64_t block_bits;  /* the block alone */
@@ -138,14 +147,12 @@ struct block_state {
     struct block_order order;
     struct slot slots[SLOT_COUNT];
 
-    struct block_state *next_spare;
     struct launch_state *launch;
     const struct exec_block_view *view;
     struct block_record *record, own_record;
     struct area *nearby[NEARBY_COUNT]; /* by address */
     struct area *shared;               /* the kernel's variables, then the dynamic array */
     size_t shared_count;
-    const char *shared_at;
 
     struct thread_state *threads;
     uint32_t warps[WARPS][WARPS];    /* [a][b]: warp b's accesses before this time come before warp a */

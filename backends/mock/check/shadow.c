@@ -51,7 +51,7 @@ cell *anygpu__plane_take(struct checker *checker, size_t length) {
     if (length < TILE_SIZE || !spare)
         return anygpu__checker_calloc(checker, cell_count(length), sizeof(cell));
     checker->spare_planes = *spare;
-    anygpu__plane_clear((cell *)spare, length);
+
     return (cell *)spare;
 }
 
@@ -64,7 +64,9 @@ void anygpu__plane_give(struct checker *checker, cell *plane, size_t length) {
     checker->spare_planes = (void *)plane;
 }
 
-bool anygpu__plane_bytes(const cell *plane, size_t length, uint64_t bits[SET_WORDS]) {
+/* Plain loads, so that they vectorise. A byte that has been accessed stays so, whatever else changes. */
+__attribute__((no_sanitize("thread"))) bool anygpu__plane_bytes(const cell *plane, size_t length,
+                                                                uint64_t bits[SET_WORDS]) {
     enum { CELLS_PER_WORD = 64 / WORD_SIZE };
     const uint64_t *cells = (const uint64_t *)plane;
     uint64_t in_any = 0, in_all = UINT64_MAX;

@@ -55,10 +55,10 @@ uint32_t anygpu__site_index(struct site_table *table, const void *code);
 /* Who made the access in a cell of `op`. Needs no lock. */
 struct party anygpu__cell_party(struct op *op, uint64_t value, const char *action);
 
-/* An empty plane for a tile of `length` bytes, or NULL. */
+/* A plane for a tile of `length` bytes, yet to be cleared, or NULL. */
 cell *anygpu__plane_take(struct checker *checker, size_t length);
 void anygpu__plane_give(struct checker *checker, cell *plane, size_t length);
-/* The bytes accessed, once nothing changes the plane. Returns whether one instruction accessed them all. */
+/* The bytes accessed so far. Returns whether one instruction accessed them all. Needs no lock. */
 bool anygpu__plane_bytes(const cell *plane, size_t length, uint64_t bits[SET_WORDS]);
 void anygpu__plane_clear(cell *plane, size_t length);
 

@@ -53,9 +53,10 @@ ANYGPU_HOOK_PART void before_copy(void *to, const void *from, size_t size, const
     if (anygpu_work *work = hooked_work()) work->table->copy(work, to, from, size, code);
 }
 
-/* Compilers call the hooks of one size for types with less alignment too. */
-template <bool Store> ANYGPU_HOOK_PART void sized_access(const void *address, size_t size, const void *code) {
-    if (reinterpret_cast<uintptr_t>(address) % size == 0)
+/* Compilers call the hooks of 16 bytes, and the unaligned ones, for types with less alignment than size. */
+template <bool Store>
+ANYGPU_HOOK_PART void sized_access(const void *address, size_t size, bool unaligned, const void *code) {
+    if ((size < 16 && !unaligned) || reinterpret_cast<uintptr_t>(address) % size == 0)
         plain_access<Store>(address, size, code);
     else
         before_copy(Store ? const_cast<void *>(address) : nullptr, Store ? nullptr : address, size, code);
@@ -88,10 +89,10 @@ ANYGPU_HOOK_PART bool compare_exchange(volatile T *address, T *expected, T value
 
 #define ANYGPU_ACCESS_HOOKS(prefix, size)                                                                    \
     inline void ANYGPU_HOOK(prefix##read##size)(const void *address) {                                       \
-        anygpu::sized_access<false>(address, size, ANYGPU_HOOK_CALLER);                                      \
+        anygpu::sized_access<false>(address, size, #prefix[0], ANYGPU_HOOK_CALLER);                          \
     }                                                                                                        \
     inline void ANYGPU_HOOK(prefix##write##size)(const void *address) {                                      \
-        anygpu::sized_access<true>(address, size, ANYGPU_HOOK_CALLER);                                       \
+        anygpu::sized_access<true>(address, size, #prefix[0], ANYGPU_HOOK_CALLER);                           \
     }                                                                                                        \
     inline void ANYGPU_HOOK(prefix##volatile_read##size)(const void *address) {                              \
         anygpu::before_signal(address, size, ANYGPU_SIGNAL_VOLATILE_LOAD, ANYGPU_HOOK_CALLER);               \
