@@ -309,8 +309,8 @@ typedef enum anygpu_attribute_id {
     ANYGPU_ATTRIBUTE_COOPERATIVE = 1,
     /* [meaning] extent: blocks in a cluster, which must divide the grid. All zero: no clusters. */
     ANYGPU_ATTRIBUTE_CLUSTER_SIZE = 2,
-    /* [hint] extent: a multiple of the cluster size, which the device may use in its place. Not for a
-     * cooperative launch. */
+    /* [hint] extent: a multiple of the cluster size with the same z, which the device may use in its
+     * place. Not for a cooperative launch. */
     ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE = 3,
     /* [hint] choice: an anygpu_cluster_policy. */
     ANYGPU_ATTRIBUTE_CLUSTER_POLICY = 4,
@@ -677,7 +677,7 @@ anygpu_status anygpu_node_set_host(anygpu_node node, const anygpu_host_params *p
 /* A graph with nodes that allocate or free can have one executable at a time. */
 anygpu_status anygpu_graph_instantiate(anygpu_graph graph, anygpu_executable *out);
 
-/* Launches of one executable run one after another, on different streams too. Refused in a capture. */
+/* Launches of one executable run one after another, on different streams too. Invalidates a capture. */
 anygpu_status anygpu_executable_launch(anygpu_stream stream, anygpu_executable executable);
 
 /* Does not wait: queued launches still run. */

@@ -241,6 +241,11 @@ anygpu_status anygpu__attributes_check_clusters(const struct device *device, str
     if (!cluster.y)
         return anygpu__fail(ANYGPU_ERROR_INVALID_CLUSTER, "a preferred cluster size needs a cluster size");
     TRY(check_divides("cluster size", cluster, "preferred cluster size", preferred));
+    if (preferred.z != cluster.z)
+        return anygpu__fail(ANYGPU_ERROR_INVALID_CLUSTER,
+                            "the preferred cluster size " EXTENT
+                            " differs in z from the cluster size " EXTENT,
+                            PARTS(preferred), PARTS(cluster));
     TRY(check_divides("preferred cluster size", preferred, "grid", launch->grid));
     TRY(count_blocks(device, "preferred cluster size", preferred, blocks));
     if (!has_attribute(attributes, ANYGPU_ATTRIBUTE_COOPERATIVE)) return ANYGPU_OK;

@@ -272,7 +272,7 @@ struct backend {
 
     anygpu_status (*executable_create)(void *graph, void **executable);
     anygpu_status (*executable_destroy)(void *executable);
-    /* The stream is not capturing. */
+    /* Refuses a stream that is capturing. */
     anygpu_status (*executable_launch)(void *stream, void *executable);
     /* `node` is in the graph that the executable was made from, which is still alive. The other values of
      * the node stay as the executable has them, which after an update is not as that graph has them. */
@@ -303,6 +303,26 @@ struct backend {
     anygpu_status (*multicast_map)(void *multicast, struct allocation *replica, struct allocation *team);
     anygpu_status (*multicast_destroy)(void *multicast);
 };
+
+/* The members that every backend has, for declaring its functions and filling its table. */
+/* clang-format off */
+#define BACKEND_OPERATIONS(X) \
+    X(open) X(close) X(set_label) \
+    X(device_describe) X(device_free_memory) X(device_sync) X(peer_query) X(peer_set) \
+    X(alloc) X(free) X(register_memory) X(unregister_memory) X(export_memory) X(import_memory) \
+    X(pointer_query) X(attach) X(prefetch) X(advise) X(managed_query) \
+    X(pool_create) X(pool_destroy) X(pool_alloc) X(pool_free) X(pool_set_threshold) X(pool_trim) X(pool_usage) \
+    X(stream_create) X(stream_destroy) X(stream_query) X(stream_sync) X(stream_wait) X(submit) \
+    X(event_create) X(event_destroy) X(event_record) X(event_query) X(event_sync) X(event_elapsed) \
+    X(module_load) X(module_find) X(module_destroy) X(function_load) X(function_opt_in) \
+    X(occupancy_blocks) X(occupancy_clusters) X(variable_get) \
+    X(graph_create) X(graph_destroy) X(graph_add_node) X(graph_add_edge) X(graph_set_host) X(graph_list) \
+    X(executable_create) X(executable_destroy) X(executable_launch) X(executable_set_host) \
+    X(executable_set_args) X(executable_update) \
+    X(capture_begin) X(capture_end) X(capture_query) X(capture_dangles) \
+    X(multicast_granularity) X(multicast_create) X(multicast_export) X(multicast_import) \
+    X(multicast_add_device) X(multicast_map) X(multicast_destroy)
+/* clang-format on */
 
 extern const struct backend anygpu__cuda_backend; /* only if built */
 extern const struct backend anygpu__mock_backend;

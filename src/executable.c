@@ -1,4 +1,3 @@
-#include "src/capture.h"
 #include "src/graph.h"
 #include "src/kernel.h"
 #include "src/memory.h"
@@ -127,7 +126,6 @@ anygpu_status anygpu_executable_launch(anygpu_stream stream, anygpu_executable e
     USE(stream, target, stream);
     USE(executable, it, executable);
     TRY(anygpu__check_same_runtime(&target->object, &it->object, "executable"));
-    TRY(anygpu__capture_forbid(target, "the launch of an executable"));
     LOCK(&it->lock);
     size_t entered = 0;
     anygpu_status status = enter_allocated(it, &entered);

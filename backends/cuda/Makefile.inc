@@ -14,9 +14,9 @@ libanygpu_la_SOURCES += \
 	backends/cuda/memory.c \
 	backends/cuda/multicast.c \
 	backends/cuda/native.c \
-	backends/cuda/placement.c \
 	backends/cuda/pool.c \
 	backends/cuda/runtime.c \
 	backends/cuda/stream.c \
+	backends/cuda/traits.c \
 	backends/cuda/work.c
 endif

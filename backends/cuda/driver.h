@@ -102,6 +102,7 @@ enum feature {
     X(CORE, GraphNodeGetType, 10000)                                                                         \
     X(CORE, GraphNodeGetDependentNodes, 12030)                                                               \
     X(CORE, GraphKernelNodeGetParams, 12000)                                                                 \
+    X(CORE, GraphMemsetNodeGetParams, 10000)                                                                 \
     X(CORE, GraphKernelNodeGetAttribute, 11000)                                                              \
     X(CORE, GraphKernelNodeSetAttribute, 11000)                                                              \
     X(CORE, GraphHostNodeGetParams, 10000)                                                                   \

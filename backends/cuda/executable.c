@@ -1,6 +1,6 @@
 /* Executables. The driver can change a node of one but not read it, so what a change needs is kept here. */
 #include "backends/cuda/host_call.h"
-#include "backends/cuda/placement.h"
+#include "backends/cuda/traits.h"
 
 /* What the executable has for a node, where that is not what the graph has. */
 struct change {
@@ -13,14 +13,14 @@ struct cuda_executable {
     CUgraphExec native;
     struct cuda_device *device;
     uint64_t launches;
-    struct placements placements;
+    struct graph_traits traits;
     size_t node_count;
     struct numbered_node *sorted;
     struct change *changes; /* in the order of the nodes */
 };
 
 static void free_executable(struct cuda_executable *executable) {
-    free(executable->placements.list.items);
+    free(executable->traits.list.items);
     free(executable->sorted);
     free(executable->changes);
     free(executable);
@@ -32,11 +32,10 @@ static anygpu_status instantiate(struct cuda_executable *executable, CUgraph gra
     executable->sorted = anygpu__cuda_number_nodes(nodes, executable->node_count);
     executable->changes = calloc(executable->node_count + 1, sizeof(*executable->changes));
     if (!executable->sorted || !executable->changes) return anygpu__no_memory();
-    TRY(anygpu__cuda_read_placements(graph, &executable->placements));
+    TRY(anygpu__cuda_read_traits(graph, &executable->traits));
     /* Unless told otherwise, the driver gives every node the priority of the stream that it is launched on.
      */
-    unsigned flags =
-        executable->placements.has_priorities ? CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY : 0;
+    unsigned flags = executable->traits.has_priorities ? CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY : 0;
     return CU(GraphInstantiateWithFlags, &executable->native, graph, flags);
 }
 
@@ -159,7 +158,7 @@ anygpu_status anygpu__cuda_executable_update(void *token, void *graph_token) {
     struct cuda_executable *executable = token;
     const struct cuda_graph *graph = graph_token;
     SETTING_UP(executable->device);
-    TRY(anygpu__cuda_check_placements(graph->native, &executable->placements));
+    TRY(anygpu__cuda_check_traits(graph->native, &executable->traits));
     struct change *changes = calloc(executable->node_count + 1, sizeof(*changes));
     if (!changes) return anygpu__no_memory();
     anygpu_status status = read_kernels(graph->native, changes, executable->node_count);

@@ -116,4 +116,4 @@ anygpu_status anygpu__cuda_close(void *self, const struct allocation *left, size
 }
 
 #define TABLE_ENTRY(name) .name = anygpu__cuda_##name,
-const struct backend anygpu__cuda_backend = {OPERATIONS(TABLE_ENTRY)};
+const struct backend anygpu__cuda_backend = {BACKEND_OPERATIONS(TABLE_ENTRY)};

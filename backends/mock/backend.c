@@ -51,7 +51,7 @@ static anygpu_status set_up(struct mock *mock, const struct spec *spec) {
     return options->checks ? create_checker(mock, spec) : ANYGPU_OK;
 }
 
-static anygpu_status open_mock(const struct spec *spec, void **self, int *device_count) {
+anygpu_status anygpu__mock_open(const struct spec *spec, void **self, int *device_count) {
     struct mock *mock = calloc(1, sizeof *mock);
     if (!mock) return anygpu__no_memory();
     anygpu_status status = set_up(mock, spec);
@@ -100,7 +100,7 @@ static void free_memory(struct mock *mock) {
     anygpu__address_space_close(&mock->space);
 }
 
-static anygpu_status close_mock(void *self, const struct allocation *left, size_t left_count) {
+anygpu_status anygpu__mock_close(void *self, const struct allocation *left, size_t left_count) {
     struct mock *mock = self;
     (void)left, (void)left_count;
     /* A callback that is stuck still needs all of the runtime. */
@@ -145,7 +145,8 @@ static anygpu_status label_memory(struct mock *mock, const struct allocation *me
     return ANYGPU_OK;
 }
 
-static anygpu_status set_label(void *self, enum label_target target, const void *object, const char *label) {
+anygpu_status anygpu__mock_set_label(void *self, enum label_target target, const void *object,
+                                     const char *label) {
     struct mock_stream *stream = (struct mock_stream *)object;
     const struct mock_node *node = object;
     LOCK_MOCK(self);
@@ -159,18 +160,18 @@ static anygpu_status set_label(void *self, enum label_target target, const void 
 
 /* ---- Devices ---- */
 
-static anygpu_status device_describe(void *self, int device, struct device_description *out) {
+anygpu_status anygpu__mock_device_describe(void *self, int device, struct device_description *out) {
     *out = ((struct mock *)self)->devices[device].description;
     return ANYGPU_OK;
 }
 
-static anygpu_status peer_query(void *self, int device, int peer, bool *possible) {
+anygpu_status anygpu__mock_peer_query(void *self, int device, int peer, bool *possible) {
     const struct profile *profiles = ((struct mock *)self)->options.profiles;
     *possible = device != peer && profiles[device].peer_group == profiles[peer].peer_group;
     return ANYGPU_OK;
 }
 
-static anygpu_status peer_set(void *self, int device, int peer, bool enabled) {
+anygpu_status anygpu__mock_peer_set(void *self, int device, int peer, bool enabled) {
     struct mock *mock = self;
     struct mock_device *it = &mock->devices[device];
     LOCK_MOCK(mock);
@@ -186,11 +187,4 @@ static anygpu_status peer_set(void *self, int device, int peer, bool enabled) {
 
 #define TABLE_ENTRY(name) .name = anygpu__mock_##name,
 
-const struct backend anygpu__mock_backend = {.open = open_mock,
-                                             .close = close_mock,
-                                             .refused = refused,
-                                             .set_label = set_label,
-                                             .device_describe = device_describe,
-                                             .peer_query = peer_query,
-                                             .peer_set = peer_set,
-                                             MOCK_OPERATIONS(TABLE_ENTRY)};
+const struct backend anygpu__mock_backend = {.refused = refused, BACKEND_OPERATIONS(TABLE_ENTRY)};

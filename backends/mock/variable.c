@@ -50,6 +50,7 @@ static size_t window_offset(const struct anygpu_abi_build *build, int window) {
 static void copy_values(const struct anygpu_abi_window *window, char *to, const char *from) {
     for (uint64_t i = 0; i < window->variable_count; i++) {
         const struct anygpu_abi_extent *variable = &window->variables[i];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it takes mmap() to give NULL */
         memcpy(to + variable->offset, from + variable->offset, variable->size);
     }
 }

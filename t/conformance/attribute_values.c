@@ -95,6 +95,10 @@ static void clusters(void) {
     if (!needs_attribute(ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE)) return;
     BAD_CLUSTER(TRY(6, CLUSTER(2, 1, 1), PREFERRED(3)), "3|2", "3 preferred over 2");
     BAD_CLUSTER(TRY(4, PREFERRED(4)), "preferred", "a preferred size alone");
+    anygpu_launch_config *deep =
+        WITH(2, 1, CLUSTER(2, 1, 1), ATTRIBUTE(PREFERRED_CLUSTER_SIZE, extent, {2, 1, 2}));
+    deep->grid.z = 2;
+    BAD_CLUSTER(anygpu_launch(gpu.stream, ANYGPU_KERNEL(nothing), deep, NULL, 0), "2x1x2|2x1x1", "another z");
 }
 
 static void launch_events(void) {

@@ -157,6 +157,12 @@ static void is_invalidated_by(const char *cause) {
         is_invalidated_by(cause);                                                                            \
     } while (0)
 
+static void launching_a_graph(void) {
+    anygpu_executable executable = instantiate(new_graph());
+    BREAKS(anygpu_executable_launch(gpu.stream, executable), ANYGPU_ERROR_CAPTURE_UNSUPPORTED,
+           "anygpu_executable_launch");
+}
+
 static anygpu_event recorded(anygpu_stream stream) {
     anygpu_event event = new_event(0);
     must(anygpu_event_record(event, stream));
@@ -233,12 +239,9 @@ static void never_joined(void) {
 
 static void refusals_that_spare_the_capture(void) {
     int *x = zeros(sizeof(int)), pageable = 0;
-    anygpu_executable executable = instantiate(new_graph());
     must(anygpu_capture_begin(gpu.stream));
     refuses(anygpu_copy(gpu.stream, x, &pageable, sizeof(int)), ANYGPU_ERROR_CAPTURE_UNSUPPORTED, "pageable",
             "a pageable copy");
-    gives(anygpu_executable_launch(gpu.stream, executable), ANYGPU_ERROR_CAPTURE_UNSUPPORTED,
-          "a graph launch");
     gives(launch_1d(gpu.stream, ANYGPU_KERNEL(nothing), 0, 1, NULL, 0), ANYGPU_ERROR_INVALID_VALUE,
           "bad input");
     is_int(node_count(end_capture()), 0, "the capture ends well, with no node");
@@ -260,5 +263,6 @@ static void abandoning(void) {
 
 CONFORMANCE(CASE(first_uses), CASE(work_becomes_nodes), CASE(fork_and_join),
             CASE(other_streams_run_meanwhile), CASE(beginning_and_ending), CASE(syncing), CASE(allocating),
-            CASE(on_other_streams), CASE(launch_events), CASE(waiting_for_outside_work), CASE(never_joined),
-            CASE(refusals_that_spare_the_capture), CASE(abandoning))
+            CASE(launching_a_graph), CASE(on_other_streams), CASE(launch_events),
+            CASE(waiting_for_outside_work), CASE(never_joined), CASE(refusals_that_spare_the_capture),
+            CASE(abandoning))

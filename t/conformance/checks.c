@@ -60,7 +60,7 @@ bool needs_mock(const char *why) {
 
 bool needs_overlap(void) {
     bool possible = !getenv("CONFORMANCE_SANITIZER");
-    if (!possible) tap_skip("compute-sanitizer runs one kernel at a time");
+    if (!possible) tap_skip("compute-sanitizer runs one piece of work at a time");
     return possible;
 }
 

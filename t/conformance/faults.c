@@ -1,6 +1,7 @@
 /* What cannot be undone: a device fault, and a fork. */
 #include "t/conformance/support.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 ANYGPU_IMPORT(load_quad);
@@ -76,6 +77,10 @@ static void in_the_child(void *unused) {
 }
 
 static void forking(void) {
+    if (getenv("CONFORMANCE_SANITIZER")) {
+        tap_skip("a forked child does not end under compute-sanitizer");
+        return;
+    }
     int *x = zeros(sizeof(int));
     is_int(join_process(start_process(in_the_child, NULL)), 0, "and it exits cleanly");
     LAUNCH(add, 1, 1, x, 3);

@@ -29,6 +29,7 @@ static void queries(void) {
 }
 
 static void streams_are_independent(void) {
+    if (!needs_overlap()) return;
     int *x = zeros(sizeof(int));
     anygpu_stream held = new_stream();
     preload(ANYGPU_KERNEL(store));
@@ -60,6 +61,7 @@ static void properties(void) {
 }
 
 static void destroying_a_busy_stream(void) {
+    if (!needs_overlap()) return;
     struct tally tally = {0};
     anygpu_stream stream = new_stream();
     hold(stream);
@@ -96,6 +98,7 @@ static void waits_order_streams(void) {
 }
 
 static void a_wait_takes_the_record_before_it(void) {
+    if (!needs_overlap()) return;
     int *x = zeros(sizeof(int));
     anygpu_stream waiter = new_stream();
     anygpu_event event = new_event(0);

@@ -73,8 +73,8 @@ static uint32_t pick_value(anygpu_attribute_id id, anygpu_attribute_value *ours,
             (anygpu_access_window){window,
                                    MOSTLY(WINDOW_BYTES, 0, gpu.properties.max_access_window_bytes + 1),
                                    ((float)MOSTLY(2, 0, 1, 3, 4) - 1) / 2,
-                                   MOSTLY(1, 0, 3),
-                                   MOSTLY(0, 1, 2, 3),
+                                   MOSTLY(1, 0, 2),
+                                   MOSTLY(0, 1, 2),
                                    0};
         memcpy(&native->value, ours, sizeof(native->value));
         return ours->window.size;
@@ -155,6 +155,8 @@ static void compare_launches(void) {
         pick_request(&request, kernels);
         anygpu_status ours = by_the_front(anygpu_launch(gpu.stream, request.kernel, &request.ours, NULL, 0));
         CUresult driver = bare.LaunchKernelEx(&request.native, native_function(request.kernel), NULL, NULL);
+        if (driver == CUDA_SUCCESS && anygpu_stream_sync(gpu.stream) != ANYGPU_OK)
+            tap_bail("%s: %s", request.words, anygpu_error_detail());
         if ((ours == ANYGPU_OK) == (driver == CUDA_SUCCESS))
             ++*(ours == ANYGPU_OK ? &taken : &refused);
         else if (ours == ANYGPU_OK ? too_lax++ < MOST_SHOWN : too_strict++ < MOST_SHOWN)

@@ -191,12 +191,13 @@ static void step_read_hints(struct machine *m) {
     struct range r;
     anygpu_managed_info info;
     if (!draw_hinted(m, &r, false)) return;
-    /* A driver may answer for the first part alone of a longer range that starts inside its allocation. */
+    /* Of a range that starts inside its allocation, a driver may answer for the first part alone, and may
+     * have forgotten a prefetch. */
     if (r.offset > 0 && r.size > QUARTER && r.size <= HINTED) r.size = QUARTER;
     if (sync_device(m) && called(m, anygpu_managed_query(m->runtime, r.pointer, r.size, &info),
                                  "managed_query b%d+%zu size=%zu", r.buffer, r.offset, r.size))
         answered(m, "read_mostly=%d preferred=%d prefetched=%d by_host=%d by_devices=%d", info.read_mostly,
-                 info.preferred_location, info.last_prefetch_location, info.accessed_by_host,
+                 info.preferred_location, r.offset ? 0 : info.last_prefetch_location, info.accessed_by_host,
                  (int)info.accessed_by_devices);
 }
 

@@ -205,7 +205,7 @@ void anygpu__lifetime_end(struct region_record *region);
 
 /* written.c. Only the first needs no lock, once the region has tiles. */
 bool anygpu__any_written(const struct region_record *region, size_t offset, size_t size);
-void anygpu__mark_set_written(struct region_record *region, size_t tile, const struct byte_set *set);
+void anygpu__mark_set_written(struct region_record *region, size_t index, const struct byte_set *set);
 void anygpu__mark_written(struct region_record *region, size_t offset, size_t size, bool written);
 void anygpu__copy_written(struct region_record *to, size_t to_offset, const struct region_record *from,
                           size_t from_offset, size_t size);

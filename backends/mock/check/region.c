@@ -212,9 +212,14 @@ void anygpu__check_release(struct region_record *region) {
     anygpu__checker_unlock(checker);
 }
 
+static void drain(const struct list *list, void (*remove)(struct region_record *region)) {
+    for (struct list_link *link = list->first, *next; link; link = next) {
+        next = link->next;
+        remove(LIST_ITEM(link, region_record, link));
+    }
+}
+
 void anygpu__regions_close(struct checker *checker) {
-    while (checker->live.first)
-        release(LIST_ITEM(checker->live.first, region_record, link));
-    while (checker->released.first)
-        forget_region(LIST_ITEM(checker->released.first, region_record, link));
+    drain(&checker->live, release);
+    drain(&checker->released, forget_region);
 }

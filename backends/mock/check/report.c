@@ -12,6 +12,7 @@ enum { MOST_OPEN_FINDINGS = 1000 };
 #define FINDING_NAME(id, name, fix) name,
 #define FINDING_FIX(id, name, fix) fix,
 static const char *const names[] = {FINDING_KINDS(FINDING_NAME) NULL};
+/* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long sentences span lines */
 static const char *const fixes[] = {FINDING_KINDS(FINDING_FIX)};
 
 anygpu_status anygpu__finding_kind(const char *name, enum finding_kind *kind) {

@@ -73,8 +73,8 @@ struct exec_pool *anygpu__exec_create(unsigned cores, size_t stack_size);
 /* Joins the workers. Every run must have ended. Accepts NULL. Not for a callback. */
 void anygpu__exec_destroy(struct exec_pool *pool);
 
-/* Returns 0 and sets *run before any event, or an errno (ENOMEM, EAGAIN), after which no event comes. */
-int anygpu__exec_start(struct exec_pool *pool, struct exec_launch *launch, struct exec_run **run);
+/* Returns 0 and sets *out before any event, or an errno (ENOMEM, EAGAIN), after which no event comes. */
+int anygpu__exec_start(struct exec_pool *pool, struct exec_launch *launch, struct exec_run **out);
 /* The launch that this one depends on has ended. */
 void anygpu__exec_release(struct exec_run *run);
 /* Ends the run with EXEC_FAULT_CANCELLED, at each block's end or next wait. */

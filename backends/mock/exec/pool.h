@@ -83,7 +83,7 @@ void anygpu__cluster_leave(struct worker *worker);
 void anygpu__grid_sync(struct worker *worker);
 void anygpu__grid_leave(struct worker *worker);
 /* Takes a worker, so that it can be an errand. */
-void anygpu__trigger(void *worker);
+void anygpu__trigger(void *data);
 
 /* Sleeps until the cluster's barrier opens, the dependency is met (if asked for) or the run stops. */
 void anygpu__wait_for_others(struct worker *worker, bool for_dependency);

@@ -88,7 +88,7 @@ static bool take(const siginfo_t *info, const ucontext_t *context) {
     fault.in_kernel = worker && worker->in_kernel;
     exec_page_fault_fn hook = atomic_load(&page_fault_hook);
     if ((info->si_signo == SIGSEGV || info->si_signo == SIGBUS) && hook && hook(&fault)) return true;
-    if (fault.in_kernel) fail_kernel(worker, info, &fault);
+    if (worker && worker->in_kernel) fail_kernel(worker, info, &fault);
     return false;
 }
 

@@ -38,7 +38,7 @@ bool anygpu__spin_notice(struct worker *worker, uint32_t rank, const volatile vo
     if (watch->block == worker->serial) {
         /* Only an address that the kernel has already read is safe to look at. */
         bool is_same = watch->address == address;
-        uint64_t value = is_same ? peek(address, size) : 0;
+        uint64_t value = is_same && address ? peek(address, size) : 0;
         if (is_same && (!watch->has_value || watch->value == value)) {
             if (watch->has_value) watch->misses = 0;
             watch->value = value;

@@ -129,4 +129,3 @@ ARITHMETIC(ba, bb, bc)
     EXACT(__nv_fp8x4_##kind(ha2, hb2)) EXACT(__nv_fp8x4_##kind(make_float4(x, y, z, 1))) EXACT(float4(as<__nv_fp8x4_##kind>(u)).z)
 FLOAT8(e4m3, __NV_E4M3)
 FLOAT8(e5m2, __NV_E5M2)
-/* clang-format on */

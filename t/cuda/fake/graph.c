@@ -111,6 +111,7 @@ CUresult fake_GraphAddMemcpyNode(NEW_NODE, const CUDA_MEMCPY3D *parameters, CUco
 
 CUresult fake_GraphAddMemsetNode(NEW_NODE, const CUDA_MEMSET_NODE_PARAMS *parameters, CUcontext context) {
     ADD_NODE(MEMSET);
+    node->size = parameters->elementSize;
     return give(out, node);
 }
 
@@ -194,6 +195,8 @@ READ_NODE(GraphHostNodeGetParams, CUDA_HOST_NODE_PARAMS, node->host)
 READ_NODE(GraphMemFreeNodeGetParams, CUdeviceptr, node->target->address)
 READ_NODE(GraphKernelNodeGetParams, CUDA_KERNEL_NODE_PARAMS,
           ((CUDA_KERNEL_NODE_PARAMS){.func = node->function, .gridDimX = 1}))
+READ_NODE(GraphMemsetNodeGetParams, CUDA_MEMSET_NODE_PARAMS,
+          ((CUDA_MEMSET_NODE_PARAMS){.elementSize = (unsigned)node->size}))
 READ_NODE(GraphMemAllocNodeGetParams, CUDA_MEM_ALLOC_NODE_PARAMS,
           ((CUDA_MEM_ALLOC_NODE_PARAMS){.poolProps.location.type = CU_MEM_LOCATION_TYPE_DEVICE,
                                         .bytesize = node->size,
