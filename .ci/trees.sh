@@ -68,5 +68,5 @@ programs() {
 # check_only PROGRAM...: `make check`, without building or running the other tests.
 check_only() {
     (($# > 0))
-    make check TESTS="$*" check_PROGRAMS="$*"
+    make check TESTS="$*" check_PROGRAMS="$* \$(fake_driver)"
 }

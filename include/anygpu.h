@@ -331,7 +331,8 @@ typedef enum anygpu_attribute_id {
     ANYGPU_ATTRIBUTE_SYNC_DOMAIN_MAP = 10,
     /* [hint] [stream] window */
     ANYGPU_ATTRIBUTE_ACCESS_WINDOW = 11,
-    /* [hint] percent: how much of the cache that can serve as shared memory should. */
+    /* [hint] percent: how much of the cache that can serve as shared memory should. A cooperative launch
+       drops it. */
     ANYGPU_ATTRIBUTE_SHARED_CARVEOUT = 12,
     /* [hint] [stream] flag: place blocks so as to even out the use of links between devices. */
     ANYGPU_ATTRIBUTE_LINK_CENTRIC = 13,

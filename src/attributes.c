@@ -191,6 +191,9 @@ anygpu_status anygpu__attributes_read(struct device *device, const anygpu_attrib
         if (!(seen >> id & 1U)) TRY(take(device, &list[i], place, out, events));
         seen |= 1U << id;
     }
+    /* A driver admits a cooperative grid whatever the carve-out, and faults if the blocks then do not fit. */
+    if (has_attribute(out, ANYGPU_ATTRIBUTE_COOPERATIVE))
+        out->given &= ~(1U << ANYGPU_ATTRIBUTE_SHARED_CARVEOUT);
     return ANYGPU_OK;
 }
 

@@ -28,6 +28,7 @@ anygpu_status anygpu_managed_attach(anygpu_stream stream, void *pointer, anygpu_
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "attachment is %d, not an anygpu_attachment",
                             (int)attachment);
     struct allocation memory;
+    KEEP_ALLOCATIONS(&it->object.runtime->pointers);
     TRY(check_managed(it->object.runtime, pointer, 1, &memory));
     if (memory.base != pointer)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,

@@ -164,6 +164,7 @@ anygpu_status anygpu_memory_set_label(anygpu_runtime runtime, const void *pointe
     USE(runtime, it, runtime);
     TRY(anygpu__require_label(label));
     struct allocation memory;
+    KEEP_ALLOCATIONS(&it->pointers);
     TRY(find_own(it, pointer, &memory));
     return BACKEND(it, set_label, it->object.token, LABEL_MEMORY, &memory, label);
 }
@@ -174,6 +175,7 @@ anygpu_status anygpu_memory_export(anygpu_runtime runtime, const void *pointer, 
     USE(runtime, it, runtime);
     REQUIRE(fd);
     struct allocation memory;
+    KEEP_ALLOCATIONS(&it->pointers);
     TRY(find_own(it, pointer, &memory));
     if (memory.origin != ORIGIN_SHAREABLE || memory.base != pointer)
         return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE,

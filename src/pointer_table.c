@@ -229,6 +229,7 @@ anygpu_status anygpu__table_insert(struct pointer_table *table, const struct all
 }
 
 bool anygpu__table_remove(struct pointer_table *table, const struct allocation *memory) {
+    LOCK(&table->removal_lock);
     LOCK(&writers_lock);
     struct table_entry *entry = search_range(table, memory->base, 1);
     if (!entry) return false;

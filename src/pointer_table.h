@@ -4,6 +4,7 @@
 
 #include "src/backend.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum { TABLE_FANOUT = 64 };
@@ -24,7 +25,11 @@ struct pointer_table {
     size_t count;
     struct allocation *listing; /* room for them all, so that emptying the table cannot fail */
     size_t listing_capacity;
+    pthread_mutex_t removal_lock;
 };
+
+/* Until the end of the scope no allocation is removed, so one that is found keeps its backend's token. */
+#define KEEP_ALLOCATIONS(table) LOCK(&(table)->removal_lock)
 
 /* Finds the allocation that holds an address. */
 bool anygpu__table_find(const struct pointer_table *table, const void *pointer, struct allocation *out);

@@ -26,12 +26,14 @@ VALGRIND = valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=y
 check-valgrind:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(test_programs)' TEST_WRAPPER='$(VALGRIND)' TEST_TIMEOUT=900
 
-## For a tree configured with CFLAGS='-O0 --coverage -fprofile-update=atomic'.
+## For a tree configured with CFLAGS='-O0 --coverage -fprofile-update=atomic'. The executor's second
+## build, with portable fibers, is left out: gcovr cannot merge two bodies of one function.
 MINIMUM_COVERAGE = 90
 
 check-coverage:
 	find . -name '*.gcda' -delete
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(test_programs)'
+	rm -f backends/mock/exec/t_exec_portable_t-*.gc*
 	for part in src backends/mock; do \
 	    gcovr --root $(abs_srcdir) --filter $(abs_srcdir)/$$part/ --fail-under-line $(MINIMUM_COVERAGE) \
 	        --object-directory . $$part || exit; \

@@ -16,6 +16,8 @@ struct member {
     bool has_replica;
     struct backing replica;
     enum binding binding;
+    bool has_thread;
+    pthread_t thread;
     const char *last_entry; /* of the latest bind, with its result */
     CUresult last_result;
     struct mapping *replica_mapping, *team_mapping;
@@ -159,6 +161,13 @@ static void *bind_replica(void *data) {
     return NULL;
 }
 
+/* With the lock held, which a thread whose bind has returned needs no more. */
+static void let_thread_go(struct member *member) {
+    if (member->has_thread && member->binding == BINDING) pthread_detach(member->thread);
+    if (member->has_thread && member->binding != BINDING) pthread_join(member->thread, NULL);
+    member->has_thread = false;
+}
+
 /* What it has made stays with the member, for another try or for the destroy. */
 static anygpu_status start_binding(struct cuda_multicast *object, struct member *member,
                                    const struct cuda_device *device) {
@@ -173,10 +182,10 @@ static anygpu_status start_binding(struct cuda_multicast *object, struct member 
         TRY(anygpu__cuda_create_backing(device, object->backing.size, object->exportable, &member->replica));
     member->has_replica = true;
 
-    pthread_t thread;
-    int error = anygpu__start_thread(&thread, bind_replica, member);
+    let_thread_go(member);
+    int error = anygpu__start_thread(&member->thread, bind_replica, member);
     if (error) return anygpu__fail_system(error, "cannot start a thread");
-    pthread_detach(thread);
+    member->has_thread = true;
     member->binding = BINDING;
     object->holders++;
     return ANYGPU_OK;
@@ -241,6 +250,8 @@ anygpu_status anygpu__cuda_multicast_destroy(void *multicast) {
         anygpu__cuda_unmap(object->members[i].replica_mapping);
     }
     pthread_mutex_lock(&object->lock);
+    for (int i = 0; i < object->member_count; i++)
+        let_thread_go(&object->members[i]);
     drop(object);
     return status;
 }

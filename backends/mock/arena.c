@@ -1,17 +1,12 @@
 #include "backends/mock/arena.h"
 
+#include "backends/mock/valgrind.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#ifdef HAVE_VALGRIND
-#include <valgrind/memcheck.h>
-#else
-#define VALGRIND_MAKE_MEM_NOACCESS(base, size) 0
-#define VALGRIND_MAKE_MEM_DEFINED(base, size) 0
-#endif
 
 /* There only if the program has ASan. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

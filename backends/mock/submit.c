@@ -70,9 +70,11 @@ static anygpu_status submit_launch(struct mock_stream *stream, struct action *ac
     const enum phase phases[] = {PHASE_STARTED, PHASE_TRIGGERED};
     bool capturing = stream->captured.capture;
 
-    if (capturing && events[0] && events[1])
+    if (capturing && events[0] && events[1]) {
+        TRY(anygpu__capture_check_stream(stream));
         return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
                             "a launch with both a programmatic and a completion event cannot be captured");
+    }
     if (!has_attribute(attributes, ANYGPU_ATTRIBUTE_PRIORITY)) {
         /* A captured node keeps it too. */
         action->launch.attributes |= 1U << ANYGPU_ATTRIBUTE_PRIORITY;

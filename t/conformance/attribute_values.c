@@ -67,6 +67,14 @@ static void cooperative(void) {
             words("%u|%u", most + 1, most), "one more");
     claim("cooperative-too-large");
     succeeds(launch(WITH(most + 1, 256, ATTRIBUTE(COOPERATIVE, flag, 0))), "which a flag of 0 allows");
+
+    enum { SHARED_BYTES = 50000 };
+    must(anygpu_occupancy_blocks(gpu.device, ANYGPU_KERNEL(nothing), 1, SHARED_BYTES, &most));
+    anygpu_launch_config *tight = WITH(most * gpu.properties.multiprocessors, 1, FLAG(COOPERATIVE),
+                                       ATTRIBUTE(SHARED_CARVEOUT, percent, 50));
+    tight->shared_bytes = SHARED_BYTES;
+    must(launch(tight));
+    succeeds(anygpu_stream_sync(gpu.stream), "a small carve-out does not keep the blocks from fitting");
     if (!needs(ANYGPU_CAN_CLUSTER_LAUNCH)) return;
     succeeds(TRY(4, FLAG(COOPERATIVE), CLUSTER(2, 1, 1)), "with clusters");
     succeeds(TRY(4, FLAG(COOPERATIVE), FLAG(DEPENDENT_LAUNCH)), "with a dependent launch");

@@ -120,26 +120,50 @@ static void dependent_launch_overlaps(void) {
     is_int(read_int(x), 11, "the consumer starts before the producer ends, and then waits for it");
 }
 
-static void overlap_through_event(int at_block_start) {
+static void overlap_through_event(int at_block_start, bool captured) {
     int *x = prepare_overlap(ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT);
     if (!x) return;
     anygpu_stream other = new_stream();
     anygpu_event event = new_event(0);
+    if (captured) must(anygpu_capture_begin(gpu.stream));
     RUN(gpu.stream, produce_once_flagged,
         WITH(1, 1, ATTRIBUTE(PROGRAMMATIC_EVENT, event, {.event = event, .at_block_start = at_block_start})),
         x, x + 1, !at_block_start);
     must(anygpu_stream_wait(other, event));
     LAUNCH_ON(other, flag_then_consume, 1, 1, x, x + 1);
+    order(other, gpu.stream);
+    if (captured) replay(instantiate(end_capture()));
+    is_int(read_int(x), 11,
+           "with at_block_start %d, another stream's kernel starts at the trigger, and then waits",
+           at_block_start);
+}
+
+static void programmatic_event_in_a_graph(void) {
+    overlap_through_event(0, true);
+    overlap_through_event(1, true);
+}
+
+static void programmatic_event_overlaps_streams(void) {
+    if (!needs_mock("CUDA allows this overlap without promising it, and an H100 has it only in graphs"))
+        return;
+    overlap_through_event(0, false);
+    overlap_through_event(1, false);
+}
+
+static void programmatic_event_orders_streams(void) {
+    if (!needs_attribute(ANYGPU_ATTRIBUTE_PROGRAMMATIC_EVENT)) return;
+    int *x = zeros(sizeof(int[64]));
+    anygpu_stream other = new_stream();
+    anygpu_event event = new_event(0);
+    preload(ANYGPU_KERNEL(append_in_chain));
+    hold(gpu.stream);
+    RUN(gpu.stream, append_in_chain, WITH(2, 32, ATTRIBUTE(PROGRAMMATIC_EVENT, event, {.event = event})), x,
+        1);
+    must(anygpu_stream_wait(other, event));
+    LAUNCH_ON(other, append_in_chain, 2, 32, x, 2);
+    let_go();
     must(anygpu_device_sync(gpu.device));
-    is_int(read_int(x), 11, "another stream's kernel starts at the trigger, and then waits");
-}
-
-static void programmatic_event(void) {
-    overlap_through_event(0);
-}
-
-static void programmatic_event_at_block_start(void) {
-    overlap_through_event(1);
+    is_int(read_int(x + 63), 12, "the event and the wait inside order another stream's kernel");
 }
 
 static void launch_completion_event(void) {
@@ -208,6 +232,6 @@ static void clusters_in_graphs(void) {
 
 CONFORMANCE(CASE(grid_sync), CASE(ranks_in_a_cluster), CASE(shared_memory_of_peers),
             CASE(compiled_in_cluster), CASE(cluster_occupancy), CASE(chain_of_dependent_launches),
-            CASE(dependent_launch_overlaps), CASE(programmatic_event),
-            CASE(programmatic_event_at_block_start), CASE(launch_completion_event),
-            CASE(hints_change_no_result), CASE(clusters_in_graphs))
+            CASE(dependent_launch_overlaps), CASE(programmatic_event_in_a_graph),
+            CASE(programmatic_event_overlaps_streams), CASE(programmatic_event_orders_streams),
+            CASE(launch_completion_event), CASE(hints_change_no_result), CASE(clusters_in_graphs))

@@ -20,7 +20,8 @@ t/cuda/kernels.cubin t/cuda/kernels.fatbin: t/cuda/kernels.ptx
 fake_driver_sources = t/cuda/faked.c t/conformance/checks.c
 
 if HAVE_CUDA
-check_PROGRAMS += t/cuda/fake/libcuda.so.1
+fake_driver = t/cuda/fake/libcuda.so.1
+check_PROGRAMS += $(fake_driver)
 test_programs += t/cuda/loading.t t/cuda/translation.t t/cuda/multicast.t t/cuda/failures.t
 endif
 t_cuda_loading_t_SOURCES = t/cuda/loading.c $(fake_driver_sources)

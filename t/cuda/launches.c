@@ -98,6 +98,8 @@ static void pick_attributes(struct request *request) {
         must(anygpu_device_supports_attribute(gpu.device, id, &supported));
         if (!supported || given >> id & 1U) continue;
         given |= 1U << id;
+        /* The bare driver can fault the device with these two, so anygpu drops the hint. */
+        if (given >> ANYGPU_ATTRIBUTE_COOPERATIVE & given >> ANYGPU_ATTRIBUTE_SHARED_CARVEOUT & 1U) return;
         anygpu_attribute *ours = &request->attributes[i];
         ours->id = id;
         uint32_t word = pick_value(id, &ours->value, &request->native_attributes[i]);

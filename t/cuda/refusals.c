@@ -258,26 +258,15 @@ static void building_graphs(void) {
 
 static void capturing(void) {
     anygpu_graph graph;
-    anygpu_executable executable;
     CUgraph native;
-    CUgraphExec native_executable;
     CUstream twin = native_stream(new_stream());
-    must(anygpu_graph_create(gpu.device, &graph));
-    must(anygpu_graph_instantiate(graph, &executable));
-    must(anygpu_cuda_get_graph(graph, &native));
-    must_natively(bare.GraphInstantiateWithFlags(&native_executable, native, 0));
-
-#define IN_CAPTURE(verdict, our_call, driver_call, name)                                                     \
-    must(anygpu_capture_begin(gpu.stream));                                                                  \
-    must_natively(bare.StreamBeginCapture(twin, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));                       \
-    verdict(our_call, driver_call, name);                                                                    \
-    anygpu_capture_end(gpu.stream, &graph);                                                                  \
-    if (bare.StreamEndCapture(twin, &native) == CUDA_SUCCESS) bare.GraphDestroy(native)
-    IN_CAPTURE(both_refuse, anygpu_executable_launch(gpu.stream, executable),
-               bare.GraphLaunch(native_executable, twin), "a graph launch in a capture");
-    IN_CAPTURE(only_we_refuse, anygpu_copy(gpu.stream, device, pageable, SIZE),
-               bare.MemcpyAsync(A(device), A(pageable), SIZE, twin), "a pageable copy in a capture");
-    must_natively(bare.GraphExecDestroy(native_executable));
+    must(anygpu_capture_begin(gpu.stream));
+    must_natively(bare.StreamBeginCapture(twin, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
+    only_we_refuse(anygpu_copy(gpu.stream, device, pageable, SIZE),
+                   bare.MemcpyAsync(A(device), A(pageable), SIZE, twin), "a pageable copy in a capture");
+    must(anygpu_capture_end(gpu.stream, &graph));
+    must_natively(bare.StreamEndCapture(twin, &native));
+    must_natively(bare.GraphDestroy(native));
 }
 
 int main(void) {

@@ -31,7 +31,7 @@ static inline void verdicts_at(const char *file, int line, anygpu_status ours, C
 #define both_refuse_loosely(our_call, driver_call, name)                                                     \
     VERDICTS(our_call, driver_call, driver != CUDA_SUCCESS, "both refuse " name)
 
-/* docs/cuda.md lists each of these. */
+/* docs/differences.md lists each of these. */
 #define only_we_refuse(our_call, driver_call, name)                                                          \
     VERDICTS(our_call, driver_call, driver == CUDA_SUCCESS, "only the front refuses " name)
 

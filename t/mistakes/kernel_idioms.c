@@ -1,6 +1,8 @@
 /* Correct kernels that look like mistakes. */
 #include "t/mistakes/scene.h"
 
+#include <stdlib.h>
+
 #define DEVICE ANYGPU_MEMORY_DEVICE
 #define ONE_BLOCK SHAPE(1, THREADS)
 
@@ -45,6 +47,13 @@ static void padding(struct scene *s) {
     LAUNCH(s->a, move_structs, ONE_BLOCK, to, from);
     LAUNCH(s->a, move_structs, ONE_BLOCK, from, to);
     EXPECT((char)fetch(s, from) == 3);
+
+    /* Bytes that the host never wrote: Valgrind must not blame the checker for looking at them. */
+    void *unwritten = malloc(THREADS * sizeof(struct pair));
+    MUST(anygpu_copy_blocking(s->a, from, unwritten, THREADS * sizeof(struct pair)));
+    LAUNCH(s->a, move_structs, ONE_BLOCK, to, from);
+    MUST(anygpu_stream_sync(s->a));
+    free(unwritten);
 }
 
 static void stored_pointers(struct scene *s) {

@@ -115,7 +115,10 @@ static void addresses(void) {
 
     void *gone = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     munmap(gone, 4096);
-    refuses(anygpu_memory_register(device, gone, 4096), ANYGPU_ERROR_INVALID_VALUE, "are mapped");
+    if (posix_madvise(gone, 4096, POSIX_MADV_NORMAL) == 0)
+        tap_skip("this emulator does not tell which addresses are mapped");
+    else
+        refuses(anygpu_memory_register(device, gone, 4096), ANYGPU_ERROR_INVALID_VALUE, "are mapped");
     close_mock(ANYGPU_OK);
 }
 

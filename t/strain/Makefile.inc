@@ -5,7 +5,7 @@ strain_sources = t/strain/census.c t/strain/kernels.cu
 
 t_strain_exhaustion_t_SOURCES = t/strain/exhaustion.c t/strain/job.c t/strain/shortage.c $(strain_sources)
 t_strain_exhaustion_t_LDADD = t/libtap.la libinternal.la
-t_strain_exhaustion_t_LDFLAGS = $(AM_LDFLAGS) \
+t_strain_exhaustion_t_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=free \
 	$(shell sed -n 's/^WRAP.\([a-z_]*\),.*/-Wl,--wrap=\1/p' $(srcdir)/t/strain/shortage.c)
 
 t_strain_limits_t_SOURCES = t/strain/limits.c t/strain/job.c $(strain_sources)

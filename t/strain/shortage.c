@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-static atomic_long requests, first_refused, last_refused;
+static atomic_long blocks, requests, first_refused, last_refused;
 static _Atomic(const char *) culprit;
 
 void shortage_begin(long nth, bool lasting) {
@@ -22,6 +22,10 @@ const char *shortage_end(void) {
     return culprit;
 }
 
+long count_heap_blocks(void) {
+    return blocks;
+}
+
 static bool refuse(const char *function, int error) {
     long number = ++requests;
     if (number < first_refused || number > last_refused) return false;
@@ -30,33 +34,42 @@ static bool refuse(const char *function, int error) {
     return true;
 }
 
+void real_free(void *block) __asm__("__real_free");
+void wrap_free(void *block) __asm__("__wrap_free");
+void wrap_free(void *block) {
+    blocks -= block != NULL;
+    real_free(block);
+}
+
 /* Makefile.inc reads the names from these lines. */
-#define WRAP(name, type, failure, error, parameters, ...)                                                    \
+#define WRAP(name, new_blocks, type, failure, error, parameters, ...)                                        \
     type real_##name parameters __asm__("__real_" #name);                                                    \
     type wrap_##name parameters __asm__("__wrap_" #name);                                                    \
     type wrap_##name parameters {                                                                            \
-        return refuse(#name, error) ? (failure) : real_##name(__VA_ARGS__);                                  \
+        if (refuse(#name, error)) return failure;                                                            \
+        blocks += (new_blocks);                                                                              \
+        return real_##name(__VA_ARGS__);                                                                     \
     }
 
 /* clang-format off */
-WRAP(malloc, void *, NULL, ENOMEM, (size_t size), size)
-WRAP(calloc, void *, NULL, ENOMEM, (size_t count, size_t size), count, size)
-WRAP(realloc, void *, NULL, ENOMEM, (void *old, size_t size), old, size)
-WRAP(reallocarray, void *, NULL, ENOMEM, (void *old, size_t count, size_t size), old, count, size)
-WRAP(aligned_alloc, void *, NULL, ENOMEM, (size_t alignment, size_t size), alignment, size)
-WRAP(posix_memalign, int, ENOMEM, ENOMEM, (void **out, size_t alignment, size_t size), out, alignment, size)
-WRAP(strdup, char *, NULL, ENOMEM, (const char *text), text)
-WRAP(strndup, char *, NULL, ENOMEM, (const char *text, size_t size), text, size)
-WRAP(open_memstream, FILE *, NULL, ENOMEM, (char **text, size_t *size), text, size)
-WRAP(tsearch, void *, NULL, ENOMEM, (const void *key, void **root, int (*compare)(const void *, const void *)),
+WRAP(malloc, 1, void *, NULL, ENOMEM, (size_t size), size)
+WRAP(calloc, 1, void *, NULL, ENOMEM, (size_t count, size_t size), count, size)
+WRAP(realloc, !old, void *, NULL, ENOMEM, (void *old, size_t size), old, size)
+WRAP(reallocarray, !old, void *, NULL, ENOMEM, (void *old, size_t count, size_t size), old, count, size)
+WRAP(aligned_alloc, 1, void *, NULL, ENOMEM, (size_t alignment, size_t size), alignment, size)
+WRAP(posix_memalign, 1, int, ENOMEM, ENOMEM, (void **out, size_t alignment, size_t size), out, alignment, size)
+WRAP(strdup, 1, char *, NULL, ENOMEM, (const char *text), text)
+WRAP(strndup, 1, char *, NULL, ENOMEM, (const char *text, size_t size), text, size)
+WRAP(open_memstream, 1, FILE *, NULL, ENOMEM, (char **text, size_t *size), text, size)
+WRAP(tsearch, 0, void *, NULL, ENOMEM, (const void *key, void **root, int (*compare)(const void *, const void *)),
      key, root, compare)
-WRAP(fopen, FILE *, NULL, EMFILE, (const char *path, const char *mode), path, mode)
-WRAP(memfd_create, int, -1, EMFILE, (const char *name, unsigned flags), name, flags)
-WRAP(pwrite, ssize_t, -1, ENOSPC, (int fd, const void *data, size_t size, off_t offset), fd, data, size, offset)
-WRAP(ftruncate, int, -1, ENOSPC, (int fd, off_t size), fd, size)
-WRAP(mmap, void *, MAP_FAILED, ENOMEM, (void *at, size_t size, int access, int flags, int fd, off_t offset),
+WRAP(fopen, 0, FILE *, NULL, EMFILE, (const char *path, const char *mode), path, mode)
+WRAP(memfd_create, 0, int, -1, EMFILE, (const char *name, unsigned flags), name, flags)
+WRAP(pwrite, 0, ssize_t, -1, ENOSPC, (int fd, const void *data, size_t size, off_t offset), fd, data, size, offset)
+WRAP(ftruncate, 0, int, -1, ENOSPC, (int fd, off_t size), fd, size)
+WRAP(mmap, 0, void *, MAP_FAILED, ENOMEM, (void *at, size_t size, int access, int flags, int fd, off_t offset),
      at, size, access, flags, fd, offset)
-WRAP(pthread_create, int, EAGAIN, EAGAIN,
+WRAP(pthread_create, 0, int, EAGAIN, EAGAIN,
      (pthread_t *thread, const pthread_attr_t *options, void *(*body)(void *), void *data),
      thread, options, body, data)
 /* clang-format on */

@@ -12,4 +12,7 @@ void shortage_begin(long nth, bool lasting);
 /* Returns the name of the first function that was refused, or NULL if there were too few requests. */
 const char *shortage_end(void);
 
+/* The heap blocks that our own code has taken and not freed, where a driver shares the heap. */
+long count_heap_blocks(void);
+
 #endif

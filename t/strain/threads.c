@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { THREADS = 16, SLOTS = 3, WORDS = 32, DOOMED = 20 };
 
@@ -321,7 +322,10 @@ static void free_together(struct worker *worker) {
     must(anygpu_pointer_query(gpu.runtime, memory, &info));
     if (info.base && (info.base != memory || info.size != WORDS)) common.wrong++;
     anygpu_status labelled = anygpu_memory_set_label(gpu.runtime, memory, "doomed");
+    int fd;
+    anygpu_status exported = anygpu_memory_export(gpu.runtime, memory, &fd);
     anygpu_status freed = anygpu_free(gpu.runtime, memory);
+    if (exported == ANYGPU_OK ? close(fd) != 0 : exported != ANYGPU_ERROR_INVALID_VALUE) common.wrong++;
     if (labelled != ANYGPU_OK && labelled != ANYGPU_ERROR_INVALID_VALUE) common.wrong++;
     if (freed != ANYGPU_OK && freed != ANYGPU_ERROR_INVALID_VALUE) common.wrong++;
     common.frees += freed == ANYGPU_OK;
@@ -331,7 +335,8 @@ static void freeing_together(void) {
     set_up();
     if (gpu.is_mock) must(anygpu_mock_finding_set_handler(gpu.runtime, accept_finding, "free"));
     for (int i = 0; i < DOOMED; i++)
-        must(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, WORDS, 0, &common.doomed[i]));
+        must(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, WORDS, i % 4 ? 0 : ANYGPU_ALLOC_SHAREABLE,
+                          &common.doomed[i]));
     run_threads(free_together, DOOMED);
     is_int(common.frees, common.rounds, "each is freed once");
     for (int i = common.rounds; i < DOOMED; i++)

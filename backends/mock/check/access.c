@@ -2,6 +2,8 @@
  * once. Everything else goes the long way, through address.c and conflict.c. */
 #include "backends/mock/check/launch.h"
 
+#include "backends/mock/valgrind.h"
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* ---- Pointers that the kernel loads ---- */
@@ -12,6 +14,7 @@ __attribute__((no_sanitize("thread", "address"))) static inline void
 note_pointers(struct block_state *block, uintptr_t address, size_t size) {
     for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
         uintptr_t word = *(const volatile any_word *)(address + at);
+        if (block->on_valgrind) word = as_defined(word);
         if (__builtin_expect(word - block->lowest < block->span, 0)) anygpu__note_pointer(block, word);
     }
 }

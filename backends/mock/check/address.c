@@ -1,6 +1,7 @@
 /* What a kernel's address points to, and whether the kernel may use it. */
 #include "backends/mock/check/launch.h"
 
+#include "backends/mock/valgrind.h"
 #include "backends/mock/variable.h"
 
 #include <string.h>
@@ -55,6 +56,7 @@ static struct area *give_pointer(struct launch_state *launch, uintptr_t pointer)
 static bool next_argument(const struct launch_state *launch, size_t *offset, uintptr_t *word) {
     if (*offset + sizeof *word > launch->exec->kernel->signature->size) return false;
     memcpy(word, (const char *)launch->exec->arguments + (*offset)++, sizeof *word);
+    if (RUNNING_ON_VALGRIND) *word = as_defined(*word);
     return true;
 }
 

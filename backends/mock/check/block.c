@@ -1,6 +1,8 @@
 /* The beginning and end of a block, and the faults that the executor finds in it. */
 #include "backends/mock/check/launch.h"
 
+#include "backends/mock/valgrind.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,6 +114,7 @@ static struct block_state *make_state(struct launch_state *launch, uint32_t thre
                                               thread_count * sizeof(struct thread_state));
     if (!block) return NULL;
     block->launch = launch;
+    block->on_valgrind = RUNNING_ON_VALGRIND;
     block->lowest = launch->lowest;
     block->span = launch->span;
     block->shared = (struct area *)(block + 1);

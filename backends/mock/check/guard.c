@@ -4,13 +4,11 @@
  * it would be a mistake. Leaving one open is always safe. */
 #include "backends/mock/check/history.h"
 
+#include "backends/mock/valgrind.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#ifdef HAVE_VALGRIND
-#include <valgrind/memcheck.h>
-#endif
 
 enum {
     /* Protecting costs more than a small launch, so a busy allocation is closed after only some of its uses.
@@ -28,14 +26,12 @@ static size_t page_size(void) {
 static void protect(const struct region_record *region, size_t begin, size_t end, enum guard guard) {
     static const int rights[] = {PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE};
     char *address = region->memory.base + begin;
-#ifdef HAVE_VALGRIND
     /* Valgrind cannot resume after a fault, but reports such an access itself. */
     if (RUNNING_ON_VALGRIND) {
         if (guard == GUARD_ALL) (void)VALGRIND_MAKE_MEM_NOACCESS(address, end - begin);
         if (guard == GUARD_NONE) (void)VALGRIND_MAKE_MEM_DEFINED(address, end - begin);
         return;
     }
-#endif
     if (guard != GUARD_NONE) anygpu__exec_claim_signals();
     mprotect(address, end - begin, rights[guard]);
 }

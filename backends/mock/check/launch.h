@@ -142,6 +142,7 @@ struct block_state {
     uint64_t barrier_gap; /* a cell less than this above `block_bits` is from before the last barrier */
     uint64_t thread_mask; /* the bits of a cell that name a thread */
     uintptr_t lowest, span;
+    bool on_valgrind;
     size_t rewrite_count;
     _Atomic uintptr_t storing; /* where a store has been announced, but perhaps not made */
     struct block_order order;

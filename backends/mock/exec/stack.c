@@ -1,16 +1,11 @@
 /* The stacks of a worker's threads. */
 #include "backends/mock/exec/worker.h"
 
+#include "backends/mock/valgrind.h"
+
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#ifdef HAVE_VALGRIND
-#include <valgrind/valgrind.h>
-#else
-#define VALGRIND_STACK_REGISTER(begin, end) 0u
-#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
-#endif
 
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102
