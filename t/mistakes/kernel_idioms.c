@@ -49,8 +49,8 @@ static void padding(struct scene *s) {
     EXPECT((char)fetch(s, from) == 3);
 
     /* Bytes that the host never wrote: Valgrind must not blame the checker for looking at them. */
-    void *unwritten = malloc(THREADS * sizeof(struct pair));
-    MUST(anygpu_copy_blocking(s->a, from, unwritten, THREADS * sizeof(struct pair)));
+    void *unwritten = malloc(THREADS * sizeof(struct padded));
+    MUST(anygpu_copy_blocking(s->a, from, unwritten, THREADS * sizeof(struct padded)));
     LAUNCH(s->a, move_structs, ONE_BLOCK, to, from);
     MUST(anygpu_stream_sync(s->a));
     free(unwritten);

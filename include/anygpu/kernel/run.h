@@ -134,9 +134,10 @@ struct runner<Kernel, std::index_sequence<I...>, Parameters...> {
         arguments copy(work);
         enter_block(work);
         /* The remainders change no value. They and the signed counter show the compiler that the usual global
-         * index, of whichever type, does not wrap round. */
+         * index, of whichever type, does not wrap round, and is not 0: a stencil's `x > 0` would otherwise
+         * keep the loop from being vectorised. */
         blockDim.x = (blockDim.x - 1) % max_block_width + 1;
-        blockIdx.x %= vector_blocks;
+        blockIdx.x = (blockIdx.x - 1) % vector_blocks + 1;
         const anygpu_xyz size = {blockDim.x, blockDim.y, blockDim.z};
         const unsigned first = blockIdx.x * size.x;
         for (unsigned z = 0; z < size.z; z++)
@@ -156,7 +157,7 @@ struct runner<Kernel, std::index_sequence<I...>, Parameters...> {
     static ANYGPU_HELPER void run(anygpu_work *work) {
 #ifdef ANYGPU_INLINES_KERNELS
         if (work->step == ANYGPU_STEP_LOOP && (work->flags & ANYGPU_WIDE_FLAGS) == ANYGPU_WIDE_FLAGS &&
-            work->block_index.x < vector_blocks)
+            work->block_index.x - 1 < vector_blocks)
             return vector_loop(work);
 #endif
         if (work->step == ANYGPU_STEP_THREAD) {
