@@ -1,5 +1,5 @@
 test_scripts += t/docs/pages.sh t/docs/wrong-pages.sh
-EXTRA_DIST += CONTRIBUTING.md t/docs/blocks.py
+EXTRA_DIST += README.md CONTRIBUTING.md t/docs/blocks.py
 
 dist_man_MANS += docs/anygpu.7 docs/anygpu-info.1
 dist_doc_DATA = $(call find_sources,docs,-name '*.md')

@@ -129,7 +129,7 @@ anygpu_status anygpu_open(const char *spec, anygpu_runtime *out);
 anygpu_status anygpu_close(anygpu_runtime runtime);
 
 /* The static name of the backend that a runtime has. */
-anygpu_status anygpu_runtime_backend(anygpu_runtime runtime, const char **name);
+anygpu_status anygpu_runtime_get_backend(anygpu_runtime runtime, const char **name);
 
 /* Lists the static names that anygpu_open() knows, from index 0. Past the last: ANYGPU_ERROR_NOT_FOUND. */
 anygpu_status anygpu_backend_get(int index, const char **name);
@@ -151,8 +151,7 @@ enum {
     ANYGPU_CAN_PINNED_POOL = 1 << 6,
     ANYGPU_CAN_MANAGED_POOL = 1 << 7,
     ANYGPU_CAN_SHARE_MEMORY = 1 << 8,
-    ANYGPU_CAN_MULTICAST =
-        1 << 9 /* advertised: only a successful anygpu_multicast_map() shows that it works */
+    ANYGPU_CAN_MULTICAST = 1 << 9 /* advertised; only anygpu_multicast_map() shows that it works */
 };
 
 typedef struct anygpu_device_properties {
@@ -332,7 +331,7 @@ typedef enum anygpu_attribute_id {
     /* [hint] [stream] window */
     ANYGPU_ATTRIBUTE_ACCESS_WINDOW = 11,
     /* [hint] percent: how much of the cache that can serve as shared memory should. A cooperative launch
-       drops it. */
+     * drops it. */
     ANYGPU_ATTRIBUTE_SHARED_CARVEOUT = 12,
     /* [hint] [stream] flag: place blocks so as to even out the use of links between devices. */
     ANYGPU_ATTRIBUTE_LINK_CENTRIC = 13,
@@ -678,7 +677,8 @@ anygpu_status anygpu_node_set_host(anygpu_node node, const anygpu_host_params *p
 /* A graph with nodes that allocate or free can have one executable at a time. */
 anygpu_status anygpu_graph_instantiate(anygpu_graph graph, anygpu_executable *out);
 
-/* Launches of one executable run one after another, on different streams too. Invalidates a capture. */
+/* Launches of one executable run one after another, on different streams too. A capturing stream
+ * refuses it, and its capture is invalidated. */
 anygpu_status anygpu_executable_launch(anygpu_stream stream, anygpu_executable executable);
 
 /* Does not wait: queued launches still run. */
@@ -693,9 +693,9 @@ anygpu_status anygpu_executable_set_args(anygpu_executable executable, anygpu_no
                                          const anygpu_arg *args, size_t count);
 
 /* Takes every node's values from a graph of the same shape: the same kinds of node and the same edges, made
- * in the same order, and for each kernel node the same cluster size and the same cooperative, priority and
- * link-centric attributes. Else ANYGPU_ERROR_GRAPH_MISMATCH. Nodes are still named by the first graph's
- * handles. Not for graphs with nodes that allocate or free. */
+ * in the same order, for each fill node the same element size, and for each kernel node the same cluster
+ * size and the same cooperative, priority and link-centric attributes. Else ANYGPU_ERROR_GRAPH_MISMATCH.
+ * Nodes are still named by the first graph's handles. Not for graphs with nodes that allocate or free. */
 anygpu_status anygpu_executable_update(anygpu_executable executable, anygpu_graph graph);
 
 /* ---- Capture ----

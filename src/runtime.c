@@ -163,7 +163,7 @@ anygpu_status anygpu_close(anygpu_runtime runtime) {
     return shut_down(it);
 }
 
-anygpu_status anygpu_runtime_backend(anygpu_runtime runtime, const char **name) {
+anygpu_status anygpu_runtime_get_backend(anygpu_runtime runtime, const char **name) {
     CLEAR(name);
     ENTER();
     USE(runtime, it, runtime);

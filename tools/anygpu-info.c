@@ -163,7 +163,7 @@ static void print_devices(anygpu_runtime runtime) {
 static void print_backend(const char *name, anygpu_runtime chosen) {
     const char *chosen_name = NULL;
     bool is_chosen =
-        anygpu_runtime_backend(chosen, &chosen_name) == ANYGPU_OK && strcmp(chosen_name, name) == 0;
+        anygpu_runtime_get_backend(chosen, &chosen_name) == ANYGPU_OK && strcmp(chosen_name, name) == 0;
     anygpu_runtime runtime = chosen;
     anygpu_status status = is_chosen ? ANYGPU_OK : anygpu_open(name, &runtime);
 

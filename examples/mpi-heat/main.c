@@ -32,7 +32,7 @@ static void stop_all(const char *problem) {
 static const char *agreed_backend(anygpu_runtime runtime) {
     const char *ours;
     char first[32] = {0};
-    check(anygpu_runtime_backend(runtime, &ours));
+    check(anygpu_runtime_get_backend(runtime, &ours));
     snprintf(first, sizeof(first), "%s", ours);
     MPI_Bcast(first, sizeof(first), MPI_CHAR, 0, MPI_COMM_WORLD);
     if (strcmp(ours, first) != 0) stop_all("the ranks chose different backends");

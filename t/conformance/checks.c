@@ -24,7 +24,7 @@ static size_t owned_count;
 void gpu_open(void) {
     const char *backend;
     must(anygpu_open(gpu.spec, &gpu.runtime));
-    must(anygpu_runtime_backend(gpu.runtime, &backend));
+    must(anygpu_runtime_get_backend(gpu.runtime, &backend));
     gpu.is_mock = strcmp(backend, "mock") == 0;
     must(anygpu_device_count(gpu.runtime, &gpu.device_count));
     must(anygpu_device_get(gpu.runtime, 0, &gpu.device));

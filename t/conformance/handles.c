@@ -149,7 +149,7 @@ static void foreign(void) {
 static void null_pointers(void) {
     anygpu_graph graph = new_graph();
     anygpu_node node;
-    NEEDS(anygpu_runtime_backend(gpu.runtime, NULL), "name");
+    NEEDS(anygpu_runtime_get_backend(gpu.runtime, NULL), "name");
     NEEDS(anygpu_device_get(gpu.runtime, 0, NULL), "out");
     NEEDS(anygpu_device_get_properties(gpu.device, NULL), "out");
     NEEDS(anygpu_device_get_free_memory(gpu.device, NULL), "bytes");

@@ -18,7 +18,7 @@ static const char *backend_of(const char *spec) {
     const char *name;
     anygpu_status status = anygpu_open(spec, &runtime);
     if (status != ANYGPU_OK) return anygpu_status_name(status);
-    must(anygpu_runtime_backend(runtime, &name));
+    must(anygpu_runtime_get_backend(runtime, &name));
     must(anygpu_close(runtime));
     return name;
 }

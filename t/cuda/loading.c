@@ -38,7 +38,7 @@ static void open_here(const char *spec) {
     snprintf(outcome->detail, sizeof(outcome->detail), "%s", anygpu_error_detail());
     if (outcome->status != ANYGPU_OK) return;
 
-    must(anygpu_runtime_backend(runtime, &backend));
+    must(anygpu_runtime_get_backend(runtime, &backend));
     snprintf(outcome->backend, sizeof(outcome->backend), "%s", backend);
     must(anygpu_device_get(runtime, 0, &device));
     must(anygpu_device_get_properties(device, &properties));

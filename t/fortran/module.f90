@@ -44,7 +44,7 @@ contains
         type(anygpu_device_properties) :: properties
         type(anygpu_runtime) :: other
         character(:), allocatable :: text
-        call anygpu_check(anygpu_runtime_backend(runtime, text))
+        call anygpu_check(anygpu_runtime_get_backend(runtime, text))
         call ok(text == backend .and. len(text) == 4, "a text comes back through a parameter")
         call ok(anygpu_status_name(ANYGPU_NOT_READY) == "ANYGPU_NOT_READY", "a text comes back as a result")
         call anygpu_check(anygpu_device_get_properties(device, properties))

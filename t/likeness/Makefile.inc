@@ -4,6 +4,7 @@ t_likeness_likeness_SOURCES = t/likeness/main.c t/likeness/machine.c t/likeness/
 	t/likeness/kernels.cu
 t_likeness_likeness_LDADD = libanygpu.la
 test_scripts += t/likeness/likeness.sh
+EXTRA_DIST += t/likeness/answers.txt
 
 test_programs += t/likeness/races.t
 t_likeness_races_t_SOURCES = t/likeness/races.c t/likeness/kernels.cu

@@ -6,6 +6,15 @@ likeness() {
     run "$top_builddir/t/likeness/likeness" "$@"
 }
 
+# A line that starts with # names the device.
+replay() {
+    local answers=$top_srcdir/t/likeness/answers.txt
+    diff -I '^#' "$answers" <(likeness record "mock:profile=h200,$1" 0 "$(grep -cv '^#' "$answers")")
+}
+
+ok "the recorded answers of a GPU are the mock's" replay schedule=early
+ok "also with checks off" replay checks=off
+
 ok "schedules do not change a race-free program's answers" \
     likeness compare mock:profile=h200,schedule=late mock:profile=h200,schedule=random,seed=7 1000 50
 
