@@ -8,6 +8,9 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AS_CASE([$PWD], [*" "*],
+    [AC_MSG_ERROR([Libtool cannot build in a path with a space: move or rename "$PWD"])])
+
 AC_PROG_CC
 AM_PROG_AS
 AM_PROG_AR
