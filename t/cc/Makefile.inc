@@ -13,7 +13,8 @@ t_cc_released_t_DEPENDENCIES = $(released_object) t/conformance/libconformance.a
 EXTRA_DIST += $(call find_sources,t/cc/released,-name '*.elf')
 CLEANFILES += t/cc/released/kernels.$(OBJEXT)
 
-## Run once for a release, with CXX and host_cpu set for each processor, and commit the result.
+## Run once for a release, with CXX and host_cpu set for each processor, and commit the result. The object
+## names the source directory, so use a copy in /usr/src/anygpu.
 record-object:
 	cd $(srcdir) && tools/anygpu-cc --cxx='$(CXX)' --nvcc='$(NVCC)' -O2 -g0 -ffile-prefix-map="$$PWD"=. \
 	    -c t/cc/released/kernels.cu -o t/cc/released/$(VERSION)-$(host_cpu).elf

@@ -69,6 +69,12 @@ prints "until a header changes" rebuilt make -f odd.d -f rule.mk
 rm "$odd/include $odd/step.h"
 prints "or is removed" rebuilt make -f odd.d -f rule.mk
 
+names_no_directory() {
+    "$tool" --no-cuda -g -ffile-prefix-map="$PWD"=. -c probe.cu -o mapped.o &&
+        ! readelf --string-dump=.debug_str --string-dump=.debug_line_str mapped.o | grep -F "$PWD"
+}
+ok "a prefix map keeps the directory out of the debug information" names_no_directory
+
 prints "-E" "10 * threadIdx" "$tool" -E probe.cu
 
 tap_done

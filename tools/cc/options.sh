@@ -149,7 +149,7 @@ option_alone() {
     -W*-prototypes | -W*old-style-de* | -W*implicit* | -W*nested-externs | -W*pointer-sign | -W*c++-compat) ;;
     -W*declaration-after-statement | -W*bad-function-cast | -W*jump-misses-init | -W*int-conversion) ;;
     -W*incompatible-pointer-types | -Wl,* | -shared | -static | -rdynamic) ;;
-    -m* | --target=* | --gcc-toolchain=* | -fcf-protection* | -fvisibility=* | -Wa,*)
+    -m* | --target=* | --gcc-toolchain=* | -fcf-protection* | -fvisibility=* | -Wa,* | -f*-prefix-map=*)
         cpu_flags+=("$1")
         target_flags+=("$1")
         ;;
