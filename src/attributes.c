@@ -208,13 +208,12 @@ static anygpu_status check_divides(const char *name, anygpu_dim3 part, const cha
                         name, PARTS(part), whole_name, PARTS(whole));
 }
 
-static anygpu_status count_blocks(const struct device *device, const char *name, anygpu_dim3 cluster,
-                                  uint32_t *blocks) {
+static anygpu_status count_blocks(const struct device *device, anygpu_dim3 cluster, uint32_t *blocks) {
     uint32_t limit = device->description.properties.max_cluster_blocks;
     if (cluster.x > limit || cluster.y > limit || cluster.z > limit ||
         (*blocks = cluster.x * cluster.y * cluster.z) > limit)
         return anygpu__fail(ANYGPU_ERROR_INVALID_CLUSTER,
-                            "the %s " EXTENT " is above the limit of %" PRIu32 " blocks", name,
+                            "the cluster size " EXTENT " is above the limit of %" PRIu32 " blocks",
                             PARTS(cluster), limit);
     return ANYGPU_OK;
 }
@@ -237,7 +236,7 @@ anygpu_status anygpu__attributes_check_clusters(const struct device *device, str
         cluster = attributes->cluster;
     }
     if (cluster.y) {
-        TRY(count_blocks(device, "cluster size", cluster, blocks));
+        TRY(count_blocks(device, cluster, blocks));
         TRY(check_divides("cluster size", cluster, "grid", launch->grid));
     }
     if (!preferred.y || !supports(device, ANYGPU_ATTRIBUTE_CLUSTER_SIZE)) return ANYGPU_OK;
@@ -250,8 +249,12 @@ anygpu_status anygpu__attributes_check_clusters(const struct device *device, str
                             " differs in z from the cluster size " EXTENT,
                             PARTS(preferred), PARTS(cluster));
     TRY(check_divides("preferred cluster size", preferred, "grid", launch->grid));
-    TRY(count_blocks(device, "preferred cluster size", preferred, blocks));
-    if (!has_attribute(attributes, ANYGPU_ATTRIBUTE_COOPERATIVE)) return ANYGPU_OK;
-    return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
-                        "a cooperative launch cannot have a preferred cluster size");
+    if (has_attribute(attributes, ANYGPU_ATTRIBUTE_COOPERATIVE))
+        return anygpu__fail(ANYGPU_ERROR_UNSUPPORTED,
+                            "a cooperative launch cannot have a preferred cluster size");
+    if (volume(preferred) > device->description.properties.max_cluster_blocks)
+        launch->attributes.given &= ~(1U << ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE);
+    else
+        *blocks = (uint32_t)volume(preferred);
+    return ANYGPU_OK;
 }

@@ -27,4 +27,8 @@ static inline anygpu_dim3 whole_extent(anygpu_dim3 extent) {
     return (anygpu_dim3){extent.x, extent.y ? extent.y : 1, extent.z ? extent.z : 1};
 }
 
+static inline uint64_t volume(anygpu_dim3 extent) {
+    return (uint64_t)extent.x * extent.y * extent.z;
+}
+
 #endif

@@ -12,10 +12,6 @@ static anygpu_status check_extent(const char *name, anygpu_dim3 extent, anygpu_d
     return ANYGPU_OK;
 }
 
-static uint64_t volume(anygpu_dim3 extent) {
-    return (uint64_t)extent.x * extent.y * extent.z;
-}
-
 static anygpu_status check_resources(const struct launch *launch) {
     const struct function *function = launch->function;
     if (volume(launch->block) > function->properties.max_threads_per_block)

@@ -6,7 +6,7 @@
 
 #define USAGE "usage: bench/mock/compare [--cpu-time] [kernels|checks|oclgrind|launch|memory|scaling]..."
 
-enum { ROUNDS = 11, SLOW_ROUNDS = 3 };
+enum { ROUNDS = MAX_ROUNDS, SLOW_ROUNDS = 3 };
 
 struct side {
     const struct runner *runner; /* NULL if it is not installed */

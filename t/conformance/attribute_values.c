@@ -102,6 +102,7 @@ static void clusters(void) {
     succeeds(TRY(4, CLUSTER(2, 1, 1), PREFERRED(4)), "4 preferred over 2");
     if (!needs_attribute(ANYGPU_ATTRIBUTE_PREFERRED_CLUSTER_SIZE)) return;
     BAD_CLUSTER(TRY(6, CLUSTER(2, 1, 1), PREFERRED(3)), "3|2", "3 preferred over 2");
+    succeeds(TRY(2 * most, CLUSTER(2, 1, 1), PREFERRED(2 * most)), "one that no cluster can have is dropped");
     BAD_CLUSTER(TRY(4, PREFERRED(4)), "preferred", "a preferred size alone");
     anygpu_launch_config *deep =
         WITH(2, 1, CLUSTER(2, 1, 1), ATTRIBUTE(PREFERRED_CLUSTER_SIZE, extent, {2, 1, 2}));

@@ -314,13 +314,19 @@ static void destroying_handles_in_use(void) {
     check_totals();
 }
 
+static bool is_shareable(int doomed) {
+    return doomed % 4 == 0;
+}
+
 /* All threads free each of these, and one of them succeeds. */
 static void free_together(struct worker *worker) {
     void *memory = common.doomed[worker->round];
     anygpu_pointer_info info;
     must(bump_on(ANY(stream, worker)));
     must(anygpu_pointer_query(gpu.runtime, memory, &info));
-    if (info.base && (info.base != memory || info.size != WORDS)) common.wrong++;
+    /* While it is being freed the driver answers, which knows only the rounded size of shareable memory. */
+    bool has_size = is_shareable(worker->round) ? info.size >= WORDS : info.size == WORDS;
+    if (info.base && (info.base != memory || !has_size)) common.wrong++;
     anygpu_status labelled = anygpu_memory_set_label(gpu.runtime, memory, "doomed");
     int fd;
     anygpu_status exported = anygpu_memory_export(gpu.runtime, memory, &fd);
@@ -335,8 +341,8 @@ static void freeing_together(void) {
     set_up();
     if (gpu.is_mock) must(anygpu_mock_finding_set_handler(gpu.runtime, accept_finding, "free"));
     for (int i = 0; i < DOOMED; i++)
-        must(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, WORDS, i % 4 ? 0 : ANYGPU_ALLOC_SHAREABLE,
-                          &common.doomed[i]));
+        must(anygpu_alloc(gpu.device, ANYGPU_MEMORY_DEVICE, WORDS,
+                          is_shareable(i) ? ANYGPU_ALLOC_SHAREABLE : 0, &common.doomed[i]));
     run_threads(free_together, DOOMED);
     is_int(common.frees, common.rounds, "each is freed once");
     for (int i = common.rounds; i < DOOMED; i++)
