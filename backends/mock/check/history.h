@@ -36,7 +36,7 @@ void anygpu__history_clear(struct region_record *region);
 struct party anygpu__trace_party(const struct trace *trace, size_t byte);
 
 /* race.c. Reports two traces that share `byte`, with no order between them. */
-void anygpu__report_race(struct region_record *region, size_t index, size_t byte, const struct trace *a,
+void anygpu__report_race(struct region_record *region, size_t tile, size_t byte, const struct trace *a,
                          const struct trace *b);
 
 #endif

@@ -199,8 +199,9 @@ static void release(struct region_record *region) {
 
     list_remove(&checker->live, &region->link);
     list_append(&checker->released, &region->link);
-    if (!comes_from_arena(&region->memory)) forget_region(region);
-    if (checker->released.count > REMEMBERED_FREES)
+    if (!comes_from_arena(&region->memory))
+        forget_region(region);
+    else if (checker->released.count > REMEMBERED_FREES)
         forget_region(LIST_ITEM(checker->released.first, region_record, link));
 }
 
