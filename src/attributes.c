@@ -218,8 +218,8 @@ static anygpu_status count_blocks(const struct device *device, anygpu_dim3 clust
     return ANYGPU_OK;
 }
 
-anygpu_status anygpu__attributes_check_clusters(const struct device *device, struct launch *launch,
-                                                uint32_t *blocks) {
+HOT_PATH anygpu_status anygpu__attributes_check_clusters(const struct device *device, struct launch *launch,
+                                                         uint32_t *blocks) {
     const struct attributes *attributes = &launch->attributes;
     anygpu_dim3 cluster = launch->function->properties.cluster, preferred = attributes->preferred_cluster;
     *blocks = 0;

@@ -58,7 +58,7 @@ ALWAYS_INLINE anygpu_status queue_copy(anygpu_stream stream, struct work *work) 
     return BACKEND(it, submit, it->object.token, work);
 }
 
-anygpu_status anygpu_copy(anygpu_stream stream, void *to, const void *from, size_t size) {
+HOT_PATH anygpu_status anygpu_copy(anygpu_stream stream, void *to, const void *from, size_t size) {
     ENTER();
     struct work work;
     plain_copy(&work, to, from, size);

@@ -8,6 +8,10 @@
 /* For what every call passes through. */
 #define HIDDEN __attribute__((visibility("hidden")))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+/* A driver's call pushes our code out of the instruction cache, so a cheap call costs what its code spans. A
+ * hot function takes in its file's callees, which lets the compiler set all their error paths aside. */
+#define HOT_PATH __attribute__((flatten))
+#define OFF_PATH __attribute__((noinline))
 
 enum { DETAIL_SIZE = 1024 };
 

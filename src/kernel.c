@@ -64,7 +64,8 @@ static size_t room_after(size_t limit, size_t used) {
     return limit > used ? limit - used : 0;
 }
 
-static anygpu_status load_once(struct device *device, const anygpu_kernel *kernel, struct kernel_use *use) {
+OFF_PATH static anygpu_status load_once(struct device *device, const anygpu_kernel *kernel,
+                                        struct kernel_use *use) {
     LOCK(&device->kernel_lock);
     struct loaded_kernel *_Atomic *place = use->module
                                                ? &((struct module_kernel *)kernel)->on_device[device->index]
@@ -123,7 +124,7 @@ anygpu_status anygpu__kernel_resume(const struct function *function, struct kern
     return use->kernel->module ? hold_module(use->kernel->module, use) : ANYGPU_OK;
 }
 
-void anygpu__kernel_use_end(struct kernel_use *use) {
+void anygpu__kernel_use_release(struct kernel_use *use) {
     if (use->module) anygpu__release(use->module);
     if (use->events.programmatic) anygpu__release(&use->events.programmatic->object);
     if (use->events.completion) anygpu__release(&use->events.completion->object);

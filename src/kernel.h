@@ -33,7 +33,10 @@ struct kernel_use {
     struct object *module; /* acquired, if the kernel has one */
     struct attribute_events events;
 };
-void anygpu__kernel_use_end(struct kernel_use *use);
+void anygpu__kernel_use_release(struct kernel_use *use);
+static inline void anygpu__kernel_use_end(struct kernel_use *use) {
+    if (use->module || use->events.programmatic || use->events.completion) anygpu__kernel_use_release(use);
+}
 #define USE_KERNEL(name) __attribute__((cleanup(anygpu__kernel_use_end))) struct kernel_use name = {0}
 
 anygpu_status anygpu__kernel_load(struct device *device, const anygpu_kernel *kernel, struct kernel_use *use);

@@ -3,13 +3,16 @@
 
 #include <inttypes.h>
 
+static anygpu_status check_axis(const char *name, char axis, uint32_t value, uint32_t limit) {
+    if (value && value <= limit) return ANYGPU_OK;
+    return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s.%c is %" PRIu32 ", not from 1 to %" PRIu32, name,
+                        axis, value, limit);
+}
+
 static anygpu_status check_extent(const char *name, anygpu_dim3 extent, anygpu_dim3 limit) {
-    const uint32_t values[] = {extent.x, extent.y, extent.z}, limits[] = {limit.x, limit.y, limit.z};
-    for (int axis = 0; axis < 3; axis++)
-        if (!values[axis] || values[axis] > limits[axis])
-            return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s.%c is %" PRIu32 ", not from 1 to %" PRIu32,
-                                name, "xyz"[axis], values[axis], limits[axis]);
-    return ANYGPU_OK;
+    TRY(check_axis(name, 'x', extent.x, limit.x));
+    TRY(check_axis(name, 'y', extent.y, limit.y));
+    return check_axis(name, 'z', extent.z, limit.z);
 }
 
 static anygpu_status check_resources(const struct launch *launch) {
@@ -36,17 +39,21 @@ anygpu_status anygpu__launch_configure(struct device *device, const anygpu_kerne
     launch->shared_bytes = config->shared_bytes;
     TRY(check_extent("grid", launch->grid, device->description.properties.max_grid));
     TRY(check_extent("block", launch->block, device->description.properties.max_block));
-    TRY(anygpu__attributes_read(device, config->attributes, config->attribute_count, place,
-                                &launch->attributes, &use->events));
+    if (config->attribute_count)
+        TRY(anygpu__attributes_read(device, config->attributes, config->attribute_count, place,
+                                    &launch->attributes, &use->events));
     TRY(anygpu__kernel_load(device, kernel, use));
     launch->function = &use->kernel->function;
     TRY(check_resources(launch));
-    uint32_t cluster_blocks;
-    TRY(anygpu__attributes_check_clusters(device, launch, &cluster_blocks));
+    uint32_t cluster_blocks = 0;
+    if (config->attribute_count || launch->function->properties.cluster.x)
+        TRY(anygpu__attributes_check_clusters(device, launch, &cluster_blocks));
+    if (!launch->shared_bytes && cluster_blocks <= device->description.properties.portable_cluster_blocks)
+        return ANYGPU_OK;
     return anygpu__kernel_opt_in(use->kernel, launch->shared_bytes, cluster_blocks);
 }
 
-static anygpu_status check_cooperative(struct loaded_kernel *kernel, const struct launch *launch) {
+OFF_PATH static anygpu_status check_cooperative(struct loaded_kernel *kernel, const struct launch *launch) {
     struct device *device = kernel->device;
     anygpu_dim3 cluster = has_attribute(&launch->attributes, ANYGPU_ATTRIBUTE_CLUSTER_SIZE)
                               ? launch->attributes.cluster
@@ -138,8 +145,9 @@ anygpu_status anygpu__launch_prepare(struct device *device, const anygpu_kernel 
     return cooperative ? check_cooperative(use->kernel, launch) : ANYGPU_OK;
 }
 
-anygpu_status anygpu_launch(anygpu_stream stream, const anygpu_kernel *kernel,
-                            const anygpu_launch_config *config, const anygpu_arg *args, size_t count) {
+HOT_PATH anygpu_status anygpu_launch(anygpu_stream stream, const anygpu_kernel *kernel,
+                                     const anygpu_launch_config *config, const anygpu_arg *args,
+                                     size_t count) {
     ENTER();
     USE(stream, it, stream);
     USE_KERNEL(use);

@@ -12,8 +12,8 @@ anygpu_status anygpu__memory_look_up(struct runtime *runtime, const void *pointe
     return pointer ? BACKEND(runtime, pointer_query, runtime->object.token, pointer, out) : ANYGPU_OK;
 }
 
-anygpu_status anygpu__memory_check_range(struct runtime *runtime, const void *pointer, size_t size,
-                                         const char *parameter, struct allocation *out) {
+HOT_PATH anygpu_status anygpu__memory_check_range(struct runtime *runtime, const void *pointer, size_t size,
+                                                  const char *parameter, struct allocation *out) {
     if (!pointer) return anygpu__fail(ANYGPU_ERROR_INVALID_VALUE, "%s is NULL", parameter);
     TRY(anygpu__memory_look_up(runtime, pointer, out));
     if (out->origin == ORIGIN_TEAM)

@@ -103,7 +103,7 @@ void anygpu__cuda_translate_launch(const struct launch *launch, CUlaunchAttribut
 }
 
 /* The driver would crash. */
-static anygpu_status refuse_two_captured_events(const struct cuda_stream *stream) {
+OFF_PATH static anygpu_status refuse_two_captured_events(const struct cuda_stream *stream) {
     CUstreamCaptureStatus capture;
     TRY(CU(StreamGetCaptureInfo, stream->native, &capture, NULL, NULL, NULL, NULL, NULL));
     if (capture != CU_STREAM_CAPTURE_STATUS_ACTIVE) return ANYGPU_OK;
@@ -111,7 +111,7 @@ static anygpu_status refuse_two_captured_events(const struct cuda_stream *stream
                         "a captured launch cannot have both a programmatic and a completion event");
 }
 
-static anygpu_status queue_launch(const struct cuda_stream *stream, const struct launch *launch) {
+HOT_PATH static anygpu_status queue_launch(const struct cuda_stream *stream, const struct launch *launch) {
     const struct cuda_function *function = launch->function->token;
     CUlaunchAttribute attributes[MOST_ATTRIBUTES];
     CUlaunchConfig config;
@@ -134,7 +134,7 @@ static CUmemorytype type_for_copy(anygpu_memory_kind kind) {
     return kind == ANYGPU_MEMORY_UNREGISTERED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED;
 }
 
-static anygpu_status queue_copy_2d(const struct cuda_stream *stream, const struct copy *copy) {
+OFF_PATH static anygpu_status queue_copy_2d(const struct cuda_stream *stream, const struct copy *copy) {
     CUDA_MEMCPY2D native = {.srcMemoryType = type_for_copy(copy->from_kind),
                             .srcHost = copy->from,
                             .srcDevice = to_address(copy->from),
