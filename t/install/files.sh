@@ -47,5 +47,5 @@ ok "and uses the library that moved with it" loads_this_copy "$bin/anygpu-info"
 prints "anygpu-cc has the version of the package" "$(pkg-config --modversion anygpu)" "$bin/anygpu-cc" --version
 
 ok "a copy is installed and uninstalled" install_and_uninstall
-ok "that leaves no file, and no directory of ours" none find again ! -type d -o -name 'anygpu*'
+ok "that leaves no file, and no directory of ours" none find again ! -type d -o -path "again$prefix/*anygpu*"
 tap_done
