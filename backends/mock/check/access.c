@@ -3,8 +3,7 @@
 #include "backends/mock/check/launch.h"
 
 #include "backends/mock/valgrind.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "src/error.h"
 
 /* ---- Pointers that the kernel loads ---- */
 

@@ -112,7 +112,6 @@ static void make_plane(void *data) {
     struct area *area = request->area;
     size_t index = request->index;
     struct shadow_tile *tile = &area->tiles[index];
-
     if (area->region) {
         tile->was_written = area->region->all_written || area->region->tiles[index].all_written;
         if (request->plane == PLANE_WRITE && !tile->planes[PLANE_WRITE] && !tile->old_values &&

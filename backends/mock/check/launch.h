@@ -18,8 +18,8 @@ struct shadow_tile {
     cell *_Atomic planes[PLANE_COUNT];
     atomic_bool was_written; /* wholly, before this kernel */
     atomic_uchar signals;    /* TILE_* */
-    atomic_uchar full,
-        one_site; /* bit N: plane N is known to have every byte; and all from one instruction */
+    atomic_uchar full;       /* bit N: plane N is known to have every byte */
+    atomic_uchar one_site;   /* bit N: and all of them from one instruction */
     /* Its bytes before the kernel's first write, if an unordered operation had written there. */
     char *old_values;
     uint64_t old_serial;
@@ -71,7 +71,6 @@ struct launch_state {
 
     /* Under the checker's lock. */
     struct area *areas;
-
     struct suspicion unwritten;
     bool has_raced;
 

@@ -51,7 +51,6 @@ cell *anygpu__plane_take(struct checker *checker, size_t length) {
     if (length < TILE_SIZE || !spare)
         return anygpu__checker_calloc(checker, cell_count(length), sizeof(cell));
     checker->spare_planes = *spare;
-
     return (cell *)spare;
 }
 
