@@ -131,9 +131,11 @@ static void hinting(void) {
     ADVISE(managed, 0, ANYGPU_ADVISE_SET_READ_MOSTLY, 0, host, "advice on 0 bytes");
     ADVISE(managed, SIZE + 1, ANYGPU_ADVISE_SET_READ_MOSTLY, 0, host, "advice past the end");
     ADVISE(managed, SIZE, (anygpu_advice)7, 0, host, "unknown advice");
-    both_refuse_loosely(anygpu_managed_advise(gpu.runtime, managed, SIZE, ANYGPU_ADVISE_SET_ACCESSED_BY, 999),
-                        bare.MemAdvise(A(managed), SIZE, CU_MEM_ADVISE_SET_ACCESSED_BY, absent),
-                        "advice for a device that is not there");
+    /* The driver says only that a value is invalid; the front says that it is the device. */
+    VERDICTS(anygpu_managed_advise(gpu.runtime, managed, SIZE, ANYGPU_ADVISE_SET_ACCESSED_BY, 999),
+             bare.MemAdvise(A(managed), SIZE, CU_MEM_ADVISE_SET_ACCESSED_BY, absent),
+             ours == ANYGPU_ERROR_INVALID_DEVICE && driver == CUDA_ERROR_INVALID_VALUE,
+             "both refuse advice for a device that is not there");
     both_refuse(anygpu_managed_query(gpu.runtime, device, SIZE, &(anygpu_managed_info){0}),
                 bare.MemRangeGetAttribute(&(int){0}, sizeof(int), CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY,
                                           A(device), SIZE),
