@@ -241,10 +241,23 @@ static anygpu_status give_up(const struct task *stuck, const struct exec_fault *
     return status;
 }
 
+struct watch {
+    uint64_t began;
+    uint64_t suspected; /* since when all kernels have seemed stalled, or 0 */
+};
+
+static bool have_kernels_stalled(const struct mock *mock, uint64_t seen_after) {
+    LIST_EACH(kernel, &mock->scheduler.kernels, task, link) {
+        if (anygpu__exec_stalled_ns(kernel->run, seen_after, NULL) < mock->options.timeout_ns) return false;
+    }
+    return true;
+}
+
 /* A kernel is ended, as by a GPU's watchdog. A callback goes on if the program lets it. */
-static anygpu_status check_deadlock(struct task *target, uint64_t waited) {
+static anygpu_status check_deadlock(struct task *target, struct watch *watch) {
     struct mock *mock = target->device->mock;
-    uint64_t limit = mock->options.timeout_ns;
+    uint64_t limit = mock->options.timeout_ns, now = anygpu__now(), suspected = watch->suspected;
+    watch->suspected = 0;
     if (!limit || anygpu__is_active(mock)) return ANYGPU_OK;
     struct task *stuck = find_obstacle(target);
     if (!stuck) return ANYGPU_OK;
@@ -253,11 +266,12 @@ static anygpu_status check_deadlock(struct task *target, uint64_t waited) {
         return give_up(stuck, NULL, "which waits for something that only this thread can give");
     }
 
+    if (now - watch->began < limit || !have_kernels_stalled(mock, 0)) return ANYGPU_OK;
+    /* The last store of a kernel that has just ended may have freed the others, so they must spin again. */
+    watch->suspected = suspected ? suspected : now;
     struct exec_fault where;
-    LIST_EACH(kernel, &mock->scheduler.kernels, task, link) {
-        if (waited < limit || anygpu__exec_stalled_ns(kernel->run, NULL) < limit) return ANYGPU_OK;
-    }
-    if (!anygpu__exec_stalled_ns(stuck->run, &where)) return ANYGPU_OK;
+    if (!have_kernels_stalled(mock, watch->suspected) || !anygpu__exec_stalled_ns(stuck->run, 0, &where))
+        return ANYGPU_OK;
     char why[sizeof where.text + 96];
     (void)snprintf(why, sizeof why, "which has made no progress for %llu ms (the option timeout): %s",
                    (unsigned long long)(limit / (SECOND / 1000)), where.text);
@@ -271,15 +285,15 @@ anygpu_status anygpu__await(struct dependency target) {
     if (!task || task->phase >= target.phase) return ANYGPU_OK;
     struct mock *mock = task->device->mock;
     anygpu_status status = ANYGPU_OK;
-    uint64_t start = anygpu__now(), polled = start;
+    struct watch watch = {.began = anygpu__now()};
+    uint64_t polled = watch.began;
 
     anygpu__need(task);
     begin_waiting(mock);
     while (task->phase < target.phase && status == ANYGPU_OK) {
         if (free_deferred(mock)) continue;
-        uint64_t now = anygpu__now();
-        if (now - polled >= DEADLOCK_POLL_NS) {
-            status = check_deadlock(task, now - start);
+        if (anygpu__now() - polled >= DEADLOCK_POLL_NS) {
+            status = check_deadlock(task, &watch);
             polled = anygpu__now();
         } else {
             pass_time(mock);

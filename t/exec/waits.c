@@ -14,7 +14,7 @@ ANYGPU_IMPORT(trigger_then_wait);
 
 static struct exec_fault await_stall(struct job *job) {
     struct exec_fault where;
-    while (!anygpu__exec_stalled_ns(job->run, &where))
+    while (!anygpu__exec_stalled_ns(job->run, 0, &where))
         usleep(1000);
     return where;
 }

@@ -80,8 +80,10 @@ void anygpu__exec_release(struct exec_run *run);
 /* Ends the run with EXEC_FAULT_CANCELLED, at each block's end or next wait. */
 void anygpu__exec_cancel(struct exec_run *run);
 /* For how long the run has done nothing but spin or wait, or 0. If not 0, `where` (optional) names a thread
- * that does and the address that it polls, with kind EXEC_FAULT_DEADLOCK. */
-uint64_t anygpu__exec_stalled_ns(struct exec_run *run, struct exec_fault *where);
+ * that does and the address that it polls, with kind EXEC_FAULT_DEADLOCK.
+ * A block that has just left its loop looks like one that spins slowly. To tell them apart, give a time of
+ * CLOCK_MONOTONIC as `seen_after`: the answer is 0 until each has spun a whole round that began after it. */
+uint64_t anygpu__exec_stalled_ns(struct exec_run *run, uint64_t seen_after, struct exec_fault *where);
 
 /* A SIGSEGV or SIGBUS at `address`, on any thread, inside the signal handler. Return true to retry the
  * access. Otherwise a kernel's fault ends its launch, and any other goes to the program's own handler. */

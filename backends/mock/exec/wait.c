@@ -6,8 +6,6 @@
 
 #define NAP_NS 50000u
 #define MAX_NAP_NS 10000000u
-/* A worker that has not napped for this long has left its loop, and is computing. */
-#define HEARTBEAT_NS 50000000u
 
 void anygpu__client_enter(struct worker *worker) {
     const struct exec_launch *launch = worker->launch;
@@ -53,7 +51,6 @@ static void sleep_on_run(struct worker *worker, uint64_t ns) {
     bool was_stopping = is_stopping(run);
     step_aside(worker);
     if (is_stopping(run) != was_stopping) return;
-    worker->asleep = true;
     if (ns) {
         uint64_t end = now_ns() + ns;
         struct timespec until = {(time_t)(end / 1000000000u), (long)(end % 1000000000u)};
@@ -61,12 +58,12 @@ static void sleep_on_run(struct worker *worker, uint64_t ns) {
     } else {
         pthread_cond_wait(&run->changed, &worker->pool->lock);
     }
-    worker->asleep = false;
 }
 
 static void begin_waiting(struct worker *worker) {
     anygpu__client_leave(worker);
     lock(worker);
+    worker->spinning_at = UINT64_MAX;
 }
 
 static void end_waiting(struct worker *worker) {
@@ -211,6 +208,7 @@ void anygpu__nap(struct worker *worker, uint64_t at_least_ns) {
     const struct exec_pool *pool = worker->pool;
     const struct spin *spin = &worker->spin;
     begin_waiting(worker);
+    worker->spinning_at = worker->napped_at;
     if (spin->alive || !spin->address) run->alive_at = now_ns();
     run->stall = (struct exec_fault){.block = worker->view.index,
                                      .rank = spin->rank,
@@ -230,17 +228,16 @@ void anygpu__wake_from_naps(struct worker *worker) {
     end_waiting(worker);
 }
 
-static uint64_t stalled_ns(const struct exec_run *run) {
+static uint64_t stalled_ns(const struct exec_run *run, uint64_t seen_after) {
     if (!run->quiet_since || !is_quiet(run)) return 0;
-    uint64_t now = now_ns();
     for (const struct worker *worker = run->pool->workers; worker; worker = worker->next)
-        if (worker->run == run && !worker->asleep && now - worker->napped_at > HEARTBEAT_NS) return 0;
-    return now - (run->quiet_since > run->alive_at ? run->quiet_since : run->alive_at);
+        if (worker->run == run && worker->spinning_at < seen_after) return 0;
+    return now_ns() - (run->quiet_since > run->alive_at ? run->quiet_since : run->alive_at);
 }
 
-uint64_t anygpu__exec_stalled_ns(struct exec_run *run, struct exec_fault *where) {
+uint64_t anygpu__exec_stalled_ns(struct exec_run *run, uint64_t seen_after, struct exec_fault *where) {
     pthread_mutex_lock(&run->pool->lock);
-    uint64_t ns = stalled_ns(run);
+    uint64_t ns = stalled_ns(run, seen_after);
     if (ns && where) *where = run->stall;
     pthread_mutex_unlock(&run->pool->lock);
     if (!ns || !where) return ns;

@@ -145,8 +145,8 @@ struct worker {
     pthread_cond_t wake;
     enum worker_state state;
     struct blocks spare; /* of its batch, given back when it began to spin */
-    bool asleep;
     uint64_t napped_at, quiet_seen;
+    uint64_t spinning_at; /* when the last whole round of spinning began; UINT64_MAX if it waits for others */
 
     /* One more of each, for home. Only those in use take memory. */
     _Alignas(64) struct anygpu_fiber fibers[ANYGPU_EXEC_MAX_THREADS + 1];
