@@ -14,3 +14,25 @@ __global__ void await_one(int *flag, int *done) {
     atomicExch(done, 1);
 }
 ANYGPU_EXPORT(await_one);
+
+__device__ static unsigned churn(unsigned value, int steps) {
+    for (int i = 0; i < steps; i++)
+        value = (value ^ value >> 7) * 1664525u + 1013904223u;
+    return value;
+}
+
+__global__ void await_slowly(int *flag, int *result, int steps) {
+    unsigned value = blockIdx.x;
+    while (atomicAdd(flag, 0) != 1)
+        value = churn(value, steps);
+    atomicExch(result, (int)value);
+}
+ANYGPU_EXPORT(await_slowly);
+
+__global__ void relay(int *flag, int *result, int steps, int *done) {
+    while (atomicAdd(flag, 0) != 1) {
+    }
+    atomicExch(result, (int)churn(1, steps));
+    atomicExch(done, 1);
+}
+ANYGPU_EXPORT(relay);

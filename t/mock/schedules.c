@@ -167,6 +167,32 @@ static void a_kernel_that_spins_for_good_is_ended(void) {
     refuses(anygpu_close(runtime), ANYGPU_ERROR_LAUNCH_FAILED, "await_one was ended");
 }
 
+static void a_kernel_that_spins_slowly_is_ended(void) {
+    int steps = 10000;
+    open_mock("checks=off,timeout=50");
+    int *words = new_memory(ANYGPU_MEMORY_PINNED, 2 * sizeof(int));
+    must(anygpu_launch(stream, ANYGPU_KERNEL(await_slowly),
+                       &(anygpu_launch_config){.grid = {4}, .block = {1}},
+                       ANYGPU_ARGS(&words[0], &words[1], steps)));
+    refuses(anygpu_stream_sync(stream), ANYGPU_ERROR_TIMEOUT, "kernel await_slowly");
+    close_mock(ANYGPU_ERROR_LAUNCH_FAILED);
+}
+
+/* Each kernel spins for as long as the ones before it compute, and must not be ended once it is let go. */
+static void a_kernel_that_has_stopped_spinning_is_left_alone(void) {
+    enum { LINKS = 6 };
+    int steps = 50000000;
+    open_mock("checks=off,schedule=late,timeout=20");
+    int *flags = new_memory(ANYGPU_MEMORY_PINNED, (LINKS + 1) * sizeof(int));
+    int *result = new_memory(ANYGPU_MEMORY_DEVICE, sizeof(int));
+    flags[0] = 1;
+    for (int i = 0; i < LINKS; i++)
+        must(RUN(new_stream(0), relay, &flags[i], result, steps, &flags[i + 1]));
+    is_int(anygpu_device_sync(device), ANYGPU_OK, "a chain of slow kernels outlasts the timeout");
+    is_int(flags[LINKS], 1, "and its last kernel has run to its end");
+    close_mock(ANYGPU_OK);
+}
+
 static void order_outlasts_what_a_stream_remembers(void) {
     enum { TURNS = 2200 };
     open_mock("schedule=random");
@@ -224,5 +250,7 @@ int main(void) {
     order_outlasts_what_a_stream_remembers();
     a_copy_that_was_given_up_never_runs();
     a_kernel_that_spins_for_good_is_ended();
+    a_kernel_that_spins_slowly_is_ended();
+    a_kernel_that_has_stopped_spinning_is_left_alone();
     return tap_done();
 }

@@ -48,5 +48,9 @@ void increment(void *word);
 ANYGPU_IMPORT(store);     /* (int *word, int value) */
 ANYGPU_IMPORT(append);    /* (int *log, int value): log[0] counts the entries that follow it */
 ANYGPU_IMPORT(await_one); /* (int *flag, int *done): spins until the flag is 1, and then sets `done` */
+/* (int *flag, int *result, int steps): computes for `steps` between looks at the flag, until it is 1 */
+ANYGPU_IMPORT(await_slowly);
+/* (int *flag, int *result, int steps, int *done): as await_one, but computes for `steps` before `done` */
+ANYGPU_IMPORT(relay);
 
 #endif
