@@ -37,6 +37,7 @@ static void fault_kernel(struct task *task, anygpu_status status, const char *wh
 static void end_kernel(struct mock *mock, struct task *task) {
     const struct exec_fault *fault = &task->launch->fault;
     list_remove(&mock->scheduler.kernels, &task->link);
+    if (!task->computing) mock->scheduler.last_spinner_end = anygpu__now();
     task->run = NULL;
     if (task->variables_error)
         fault_kernel(task, ANYGPU_ERROR_LAUNCH_FAILED, "cannot map its variables", task->variables_error);

@@ -57,7 +57,7 @@ struct scheduler {
     size_t computing; /* chores, and kernels that have not begun to spin */
     size_t waiters;   /* the program's threads that are in a wait, where they run chores */
     uint64_t random;
-    uint64_t last_submission, deferred_since, callback_since, last_end; /* times */
+    uint64_t last_submission, deferred_since, callback_since, last_end, last_spinner_end; /* times */
     pthread_cond_t changed;
     atomic_uint changes; /* for waiters that spin before they sleep */
     struct service helper, caller;

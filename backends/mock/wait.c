@@ -267,8 +267,8 @@ static anygpu_status check_deadlock(struct task *target, struct watch *watch) {
     }
 
     if (now - watch->began < limit || !have_kernels_stalled(mock, 0)) return ANYGPU_OK;
-    /* The last store of a kernel that has just ended may have freed the others, so they must spin again. */
-    watch->suspected = suspected ? suspected : now;
+    /* Each must be seen to spin once more, and anew if one that only seemed to spin may have freed it. */
+    watch->suspected = suspected > mock->scheduler.last_spinner_end ? suspected : now;
     struct exec_fault where;
     if (!have_kernels_stalled(mock, watch->suspected) || !anygpu__exec_stalled_ns(stuck->run, 0, &where))
         return ANYGPU_OK;

@@ -181,14 +181,17 @@ static void a_kernel_that_spins_slowly_is_ended(void) {
 /* Each kernel spins for as long as the ones before it compute, and must not be ended once it is let go. */
 static void a_kernel_that_has_stopped_spinning_is_left_alone(void) {
     enum { LINKS = 6 };
-    int steps = 50000000;
     open_mock("checks=off,schedule=late,timeout=20");
     int *flags = new_memory(ANYGPU_MEMORY_PINNED, (LINKS + 1) * sizeof(int));
     int *result = new_memory(ANYGPU_MEMORY_DEVICE, sizeof(int));
     flags[0] = 1;
-    for (int i = 0; i < LINKS; i++)
-        must(RUN(new_stream(0), relay, &flags[i], result, steps, &flags[i + 1]));
-    is_int(anygpu_device_sync(device), ANYGPU_OK, "a chain of slow kernels outlasts the timeout");
+    anygpu_stream last = stream;
+    for (int i = 0; i < LINKS; i++) {
+        int steps = 30000000 + 7000000 * i; /* unequal, so as not to keep step with the mock's polling */
+        last = new_stream(0);
+        must(RUN(last, relay, &flags[i], result, steps, &flags[i + 1]));
+    }
+    is_int(anygpu_stream_sync(last), ANYGPU_OK, "a chain of slow kernels outlasts the timeout");
     is_int(flags[LINKS], 1, "and its last kernel has run to its end");
     close_mock(ANYGPU_OK);
 }
