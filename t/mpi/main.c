@@ -9,15 +9,17 @@
 #include <string.h>
 
 static void make_windows(anygpu_memory_kind kind) {
-    _Alignas(64) int ordinary = 0; /* MPICH 4.0 misplaces a window that is less aligned */
-    int *memory = allocate(kind);
+    enum { WINDOW_BYTES = 64 }; /* MPICH 4.0 misplaces a window that is less aligned */
+    int *memory = allocate(kind), *ordinary;
     MPI_Win window;
-    MPI_Win_create(&ordinary, sizeof ordinary, sizeof ordinary, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    /* A window on the program's own memory needs a transport that some installations of Open MPI lack. */
+    MPI_Win_allocate(WINDOW_BYTES, sizeof *ordinary, MPI_INFO_NULL, MPI_COMM_WORLD, &ordinary, &window);
+    *ordinary = 0;
     MPI_Win_fence(0, window);
     if (kind == ANYGPU_MEMORY_MANAGED) *memory = 7;
     MPI_Accumulate(memory, 1, MPI_INT, right, 0, 1, MPI_INT, MPI_SUM, window);
     MPI_Win_fence(0, window);
-    EXPECT(ordinary == 7);
+    EXPECT(*ordinary == 7);
     MPI_Win_free(&window);
     MUST(anygpu_free(runtime, memory));
 }
