@@ -208,13 +208,15 @@ static void lists(void) {
         {"0,2,-1,1", "02"},
         {"1,4,2", "1"},
         {"1,,2", "1"},
-        {"1,2x", "1"},
+        {"1,2x,+3,00", "1230"},
+        {"1,x,2", "1"},
         {UUID "33,1," UUID "320000", "312"},
         {"2," UUID ",1", "2"},
         {"2," UUID "3100000", "2"},
         {"", "ANYGPU_ERROR_NO_DEVICE"},
         {"99999999999999999999999", "ANYGPU_ERROR_NO_DEVICE"},
-        {"1," UUID "31", "ANYGPU_ERROR_INVALID_DEVICE"},
+        {"1," UUID "31", "1"},
+        {"1,1", "ANYGPU_ERROR_INVALID_DEVICE"},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
         setenv("RANK_DEVICES", rows[i][0], 1);

@@ -21,10 +21,9 @@ static bool uuid_starts_with(const anygpu_device_properties *device, const char 
 static int find_device(const struct options *options, const char *entry, size_t length) {
     while (length && strchr(SPACES, entry[length - 1]))
         length--;
-    if (length && strspn(entry, "0123456789") == length) {
-        unsigned long long number = strtoull(entry, NULL, 10);
-        return number < options->devices ? (int)number : -1;
-    }
+    char *end;
+    unsigned long long number = strtoull(entry, &end, 10);
+    if (end != entry) return number < options->devices ? (int)number : -1;
     int found = -1;
     for (int i = 0; i < (int)options->devices; i++) {
         if (!uuid_starts_with(&options->profiles[i].properties, entry, length)) continue;
@@ -39,16 +38,19 @@ anygpu_status anygpu__mock_visible_devices(const struct options *options, int ph
     *count = 0;
     for (; !options->visible && *count < (int)options->devices; ++*count)
         physical[*count] = *count;
-    uint32_t named = 0;
+    uint32_t named_by_number = 0, named_by_uuid = 0;
     for (const char *entry = options->visible; entry;) {
         entry += strspn(entry, SPACES);
         size_t length = strcspn(entry, ",");
         int device = find_device(options, entry, length);
         if (device < 0) break;
-        if (named >> device & 1)
+        uint32_t *named =
+            strncasecmp(entry, UUID_PREFIX, strlen(UUID_PREFIX)) ? &named_by_number : &named_by_uuid;
+        if (*named >> device & 1)
             return anygpu__fail(ANYGPU_ERROR_INVALID_DEVICE, "%s is \"%.200s\", which names device %d twice",
                                 options->visible_source, options->visible, device);
-        named |= 1U << device;
+        if ((named_by_number | named_by_uuid) >> device & 1) break;
+        *named |= 1U << device;
         physical[(*count)++] = device;
         entry = entry[length] ? entry + length + 1 : NULL;
     }
