@@ -116,9 +116,8 @@ static void bounded_cluster(void) {
     gives(anygpu_launch(gpu.stream, fours, two_rows, ANYGPU_ARGS(x)), ANYGPU_ERROR_INVALID_CLUSTER,
           "the bound counts the blocks of all dimensions");
     uint32_t clusters;
-    if (needs_mock("no GPU has confirmed the status"))
-        gives(anygpu_occupancy_clusters(gpu.device, pairs, WITH(4, 1, CLUSTER(4, 1, 1)), &clusters),
-              ANYGPU_ERROR_INVALID_CLUSTER, "occupancy heeds it");
+    gives(anygpu_occupancy_clusters(gpu.device, pairs, WITH(4, 1, CLUSTER(4, 1, 1)), &clusters),
+          ANYGPU_ERROR_INVALID_CLUSTER, "occupancy heeds it");
     must(anygpu_kernel_get_properties(gpu.device, pairs, &properties));
     is_int(properties.max_threads_per_block, 64, "the bound on threads holds beside it");
 }

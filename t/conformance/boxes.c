@@ -98,6 +98,29 @@ static void in_graphs(void) {
     anygpu_capture_end(gpu.stream, &graph);
 }
 
+static anygpu_graph graph_of(const anygpu_copy_params *box) {
+    must(anygpu_capture_begin(gpu.stream));
+    must(anygpu_copy_3d(gpu.stream, box));
+    return end_capture();
+}
+
+static void updated(void) {
+    unsigned char want[SIZE] = {0};
+    make_start();
+    unsigned char *from = upload(start, SIZE), *to = zeros(SIZE);
+    anygpu_copy_params first = sample(to, from), moved = sample(to + 1000, from + 9),
+                       deeper = sample(to + 2000, from);
+    deeper.depth++;
+    anygpu_executable executable = instantiate(graph_of(&first));
+    succeeds(anygpu_executable_update(executable, graph_of(&moved)), "an update can move a copy");
+    replay(executable);
+    succeeds(anygpu_executable_update(executable, graph_of(&deeper)), "and change its depth");
+    replay(executable);
+    imitate(&moved, want, 1000, 9, NULL);
+    imitate(&deeper, want, 2000, 0, NULL);
+    holds(to, want, SIZE, "each launch makes the latest copy");
+}
+
 static void bad_boxes(void) {
     enum { SPAN = 2 * 80 + 3 * 16 + 5 };
     const anygpu_copy_params good = sample(zeros(SPAN), zeros(SPAN));
@@ -222,5 +245,5 @@ static void checked_exactly(void) {
     is_int(wrong, 0, "a race is found on the bytes copied, and on no others");
 }
 
-CONFORMANCE(CASE(every_direction), CASE(packed_by_default), CASE(in_graphs), CASE(bad_boxes),
+CONFORMANCE(CASE(every_direction), CASE(packed_by_default), CASE(in_graphs), CASE(updated), CASE(bad_boxes),
             CASE(random_boxes), CASE(checked_exactly))

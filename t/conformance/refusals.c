@@ -90,13 +90,12 @@ static void isolation_names_only_its_capture(void) {
     must(anygpu_stream_set_label(bystander, "bystander"));
     must(anygpu_event_record(event, outside));
     must(anygpu_capture_begin(gpu.stream));
-    /* No GPU has confirmed that one thread may have two captures. */
-    if (gpu.is_mock) must(anygpu_capture_begin(bystander));
+    must(anygpu_capture_begin(bystander));
     refuses(anygpu_stream_wait(gpu.stream, event), ANYGPU_ERROR_CAPTURE_ISOLATION, begun_on("1"),
             "a wait for an event from outside");
-    if (gpu.is_mock) ok(!strstr(anygpu_error_detail(), "bystander"), "another capture is not blamed");
+    ok(!strstr(anygpu_error_detail(), "bystander"), "another capture is not blamed");
     end_invalid(gpu.stream, "1");
-    if (gpu.is_mock) must(anygpu_capture_end(bystander, &graph));
+    must(anygpu_capture_end(bystander, &graph));
 }
 
 static void unjoined_names_both_streams(void) {

@@ -114,6 +114,9 @@ static void is_known(void *base, anygpu_memory_kind kind, size_t size, const cha
         tap_diag("kind %d, %zu bytes at %p (not %p), device %d at %p, host at %p", info.kind, info.size,
                  info.base, base, info.device_index, info.device_pointer, info.host_pointer);
 
+    void *address;
+    must(anygpu_device_get_address(gpu.device, inside, &address));
+    ok(address == inside, "the device reaches it at that address");
     must(anygpu_fill(gpu.stream, base, 40, sizeof(int), 1));
     LAUNCH(add, 1, 1, (int *)base, 2);
     is_int(read_int(base), 42, "our work can use it");
@@ -138,6 +141,8 @@ static void knows_native_memory(void) {
     is_known(managed, ANYGPU_MEMORY_MANAGED, SIZE, "cudaMallocManaged");
     is_known(registered, ANYGPU_MEMORY_PINNED, SIZE, "cudaHostRegister");
     is_known(pooled, ANYGPU_MEMORY_DEVICE, SIZE, "cudaMallocAsync");
+    anygpu_ipc_handle handle;
+    succeeds(anygpu_ipc_export_memory(gpu.runtime, device, &handle), "memory from cudaMalloc has a handle");
     gives(anygpu_memory_register(gpu.device, registered, SIZE), ANYGPU_ERROR_ALREADY_REGISTERED,
           "memory that native code registered cannot be registered again");
     must_natively(cudaFree(device));
