@@ -27,7 +27,7 @@ static bool has_shadow(const struct access_record *record) {
 
 void anygpu__check_record_free_shadow(struct checker *checker, const struct access_record *record) {
     anygpu__check_shadow_page_free(checker, record->page, record->length);
-    free(record->runs);
+    anygpu__check_runs_free(record->runs);
 }
 
 struct actor anygpu__check_record_actor(const struct access_record *record, size_t byte) {
@@ -254,7 +254,9 @@ void anygpu__check_history_insert(struct region_record *region, size_t index,
     ASSERT_HELD(checker->lock);
     struct access_record **list = &region->chunks[index].records[record->mode];
     region->used_parts |= UINT64_C(1) << part_of(region, index);
-    struct access_record *copy = anygpu__check_checker_calloc(checker, 1, sizeof *copy);
+    /* Unlike calloc(), this reuses the record that has just been removed without a lock. */
+    struct access_record *copy = malloc(sizeof *copy);
+    if (!copy) anygpu__check_checker_give_up(checker);
     struct byte_set bytes = {0};
     uint8_t *reaches = record->reaches ? anygpu__check_checker_calloc(checker, 1, CHUNK_WORDS) : NULL;
     if (!copy || (record->reaches && !reaches) || !assign_set(checker, &bytes, &record->bytes)) {
@@ -265,6 +267,8 @@ void anygpu__check_history_insert(struct region_record *region, size_t index,
     }
     *copy = *record;
     copy->bytes = bytes;
+    if (record->runs && !(copy->runs = anygpu__check_runs_keep(record->runs)))
+        anygpu__check_checker_give_up(checker);
     copy->overrun = NULL;
     copy->start_block = NULL;
     copy->reaches = reaches ? memcpy(reaches, record->reaches, CHUNK_WORDS) : NULL;

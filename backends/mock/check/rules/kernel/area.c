@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { LOOK_BACK_CHUNKS = 48 };
+enum { LOOK_BACK_CHUNKS = 48, SWEEP_CHUNKS = 32 };
 
 struct area *anygpu__check_area_of(struct launch_state *launch, struct region_record *region) {
     struct area *area = region->areas;
@@ -82,8 +82,29 @@ static void prepare_locked(void *data) {
                           memory_order_release);
 }
 
+/* Whether a chunk can be prepared at no more cost than a look at its history, and with no effect that shows
+ * if the kernel never uses it. */
+static bool is_plain_chunk(const struct area *area, size_t index) {
+    const struct region_record *region = area->region;
+    return !is_host_visible(region) && !region->whole.end && !region->heap_bin &&
+           !may_have_unordered_write(area, index);
+}
+
+/* A kernel that has used many chunks, and the one before this, is probably sweeping through its memory. To
+ * prepare the next ones now spares its workers a queue for the lock. */
+static void prepare_sweep(void *data) {
+    struct shadow_request *request = data;
+    const struct area *area = request->area;
+    bool is_sweep =
+        area->used.count >= SWEEP_CHUNKS && request->index && area->chunks[request->index - 1].prepared;
+    size_t end = is_sweep ? smaller(request->index + SWEEP_CHUNKS, chunk_count(area->size)) : 0;
+    do
+        prepare_locked(request);
+    while (++request->index < end && is_plain_chunk(area, request->index));
+}
+
 void anygpu__check_chunk_prepare(struct area *area, size_t index, enum shadow_kind kind) {
-    anygpu__check_locked(area->launch, prepare_locked, &(struct shadow_request){area, index, kind, NULL});
+    anygpu__check_locked(area->launch, prepare_sweep, &(struct shadow_request){area, index, kind, NULL});
 }
 
 static void make_shadow_page(void *data) {

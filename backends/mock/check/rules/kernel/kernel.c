@@ -189,7 +189,8 @@ static void commit_accesses(struct area *area, size_t index, enum shadow_kind ki
         return;
     }
     record.first_byte = (uint16_t)record.bytes.begin;
-    record.first_cell = record_cell(&record, record.first_byte);
+    record.first_cell = runs ? anygpu__check_run_cell_at(&runs->runs[runs->lowest], record.first_byte)
+                             : record_cell(&record, record.first_byte);
     if (record.mode != MODE_READ) anygpu__check_mark_set_written(area->region, index, &record.bytes);
 
     uint64_t overrun[SET_WORDS];
@@ -222,11 +223,28 @@ static void commit_chunk(struct area *area, size_t index) {
     memset(chunk, 0, sizeof *chunk);
 }
 
+/* The workers have left the chunk's runs in their own caches, and its history is in none. */
+static void prefetch_chunk(const struct area *area, size_t index) {
+    enum { CACHE_LINE = 64 };
+    for (enum mode mode = MODE_READ; mode <= MODE_WRITE; mode++) {
+        const char *runs = (const char *)area->chunks[index].runs[mode];
+        const char *record = (const char *)area->region->chunks[index].records[mode];
+        for (size_t at = 0; runs && at < run_list_size(FEWEST_RUNS); at += CACHE_LINE)
+            __builtin_prefetch(runs + at);
+        for (size_t at = 0; record && at < sizeof(struct access_record); at += CACHE_LINE)
+            __builtin_prefetch(record + at, 1);
+    }
+}
+
 /* By address, so that a report does not depend on which worker came first. */
 static void commit_area(struct area *area) {
+    enum { PREFETCH_DISTANCE = 8 };
     if (area->used.count) qsort(area->used.items, area->used.count, sizeof(size_t), compare_indices);
-    for (size_t i = 0; i < area->used.count; i++)
+    for (size_t i = 0; i < area->used.count; i++) {
+        if (i + PREFETCH_DISTANCE < area->used.count)
+            prefetch_chunk(area, area->used.items[i + PREFETCH_DISTANCE]);
         commit_chunk(area, area->used.items[i]);
+    }
     for (size_t index = 0; area->has_unlisted_chunks && index < chunk_count(area->size); index++)
         if (area->chunks[index].prepared) commit_chunk(area, index);
 }

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 
 enum {
-    FEWEST_RUNS = 8, /* that a list has room for */
-    MOST_RUNS = 512, /* in a list, which is then as large as two shadow pages */
     WIDEST_STRIDE = 512,
     /* A shorter run costs more than its cells would. Each adds to its instruction's penalty, which is paid
      * off by using cells in a chunk that has many runs. */
@@ -30,7 +28,11 @@ static void close_in_list(struct open_run *open) {
     bool is_first = !list->end;
     list->may_have_holes |=
         run_has_holes(run) || (!is_first && (run->end < list->begin || run->begin > list->end));
-    if (is_first || run->begin < list->begin) list->begin = run->begin;
+    if (is_first || run->begin < list->begin ||
+        (run->begin == list->begin && open->position > list->lowest)) {
+        list->begin = run->begin;
+        list->lowest = open->position;
+    }
     if (run->end > list->end) list->end = run->end;
 }
 
@@ -153,16 +155,11 @@ static bool has_many_runs(struct shadow_chunk *chunk, enum shadow_kind kind) {
 }
 
 /* Makes room for one more run. Returns NULL if there is none. */
-static struct run_list *grow(struct run_list *_Atomic *at) {
+static struct run_list *grow(struct block_state *block, struct run_list *_Atomic *at) {
     struct run_list *list = atomic_load_explicit(at, memory_order_relaxed);
     if (list && list->count < list->capacity) return list;
-    size_t capacity = list ? 4 * (size_t)list->capacity : FEWEST_RUNS;
-    struct run_list *grown =
-        capacity <= MOST_RUNS ? realloc(list, sizeof *list + capacity * sizeof(struct run)) : NULL;
-    if (!grown) return NULL;
-    if (capacity == FEWEST_RUNS) *grown = (struct run_list){0};
-    grown->capacity = (uint16_t)capacity;
-    atomic_store_explicit(at, grown, memory_order_release);
+    struct run_list *grown = anygpu__check_runs_grow(&block->run_pool, list);
+    if (grown) atomic_store_explicit(at, grown, memory_order_release);
     return grown;
 }
 
@@ -174,7 +171,7 @@ static bool admit(struct block_state *block, struct open_run *open, struct shado
     if (chunk_form(chunk) != FORM_RUNS || !keep_clear(block, run, chunk->runs[SHADOW_WRITE]) ||
         (minds_reads && !keep_clear(block, run, chunk->runs[SHADOW_READ])))
         return false;
-    struct run_list *list = grow(&chunk->runs[open->kind]);
+    struct run_list *list = grow(block, &chunk->runs[open->kind]);
     if (!list) return false;
     open->chunk = chunk;
     open->position = list->count++;

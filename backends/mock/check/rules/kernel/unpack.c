@@ -4,7 +4,6 @@
 #include "src/base/time.h"
 
 #include <linux/membarrier.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -119,7 +118,7 @@ void anygpu__check_unpack(struct block_state *block, struct area *area, size_t i
         lock_runs(chunk);
         chunk->runs[kind] = NULL;
         unlock_runs(chunk);
-        free(list);
+        anygpu__check_runs_free(list);
     }
     atomic_store_explicit(&chunk->form, FORM_CELLS, memory_order_release);
 }
