@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 extern "C" unsigned long long default_stream_of_c_file(void);
 
@@ -44,6 +45,7 @@ static void two_devices() {
 }
 
 static void say_status(cudaStream_t, cudaError_t status, void *) {
+    usleep(50000); // so that a sync which does not wait for it returns first
     printf("callback: %s\n", cudaGetErrorName(status));
 }
 
@@ -171,6 +173,8 @@ int main(int, char **argv) {
     } else if (is("fault")) {
         store<<<1, 1>>>(NULL);
         cudaStreamAddCallback(0, say_status, NULL, 0);
+        assert(cudaStreamSynchronize(0) == cudaErrorIllegalAddress);
+        puts("synced");
     } else if (is("managed")) {
         cudaPointerAttributes attributes;
         assert(!cudaPointerGetAttributes(&attributes, &named_by_no_kernel));

@@ -67,7 +67,8 @@ for strict in off on; do
     fails "registered memory that is freed under a copy is found with strict=$strict" "freed registered memory" \
         try unmapped strict=$strict
 done
-prints "a stream's callback hears of a fault" "callback: cudaErrorLaunchFailure" try fault exit_status=0
+prints "a stream's callback hears of a fault before a sync returns" $'callback: cudaErrorLaunchFailure\nsynced' \
+    try fault exit_status=0
 ok "streams, events and kernels' attributes belong to a device" try devices devices=2
 ok "a __managed__ variable can be passed by its address" try managed
 ok "each file has its own default stream" try mixed

@@ -123,6 +123,17 @@ void anygpu__mock_run_inline_task(struct mock *mock) {
 
 /* ---- Callbacks ---- */
 
+/* A callback behind a fault does not run. Its release may tell the program so, as CUDA's runtime does, and
+ * must then come before any sync that waits for the task. */
+static void release_unrun(struct mock *mock, struct action *action) {
+    if (action->references > 1) return;
+    struct callback *callback = action->callback;
+    action->callback = NULL;
+    anygpu__mock_unlock(mock);
+    anygpu__front_callback_release(callback);
+    anygpu__mock_lock(mock);
+}
+
 void anygpu__mock_run_callback(struct mock *mock) {
     struct task *task = LIST_FIRST(&mock->scheduler->callbacks, task, link);
     mock->scheduler->callback_since = anygpu__base_now();
@@ -131,6 +142,8 @@ void anygpu__mock_run_callback(struct mock *mock) {
         anygpu__mock_unlock(mock);
         anygpu__front_callback_run(task->action->callback);
         anygpu__mock_lock(mock);
+    } else {
+        release_unrun(mock, task->action);
     }
     list_remove(&mock->scheduler->callbacks, &task->link);
     anygpu__mock_task_done(task);
