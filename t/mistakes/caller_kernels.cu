@@ -73,6 +73,23 @@ __global__ void bad_mask_in_helper(int *words, int count) {
     words[0] = shuffle(count); /* exchange */
 }
 
+CALLED int shuffle_all(int value) {
+    return __shfl_sync(~0u, value, 1); /* whole warp */
+}
+
+CALLED void wait_for_block() {
+    __syncthreads(); /* whole block */
+}
+
+/* The first warp has shown the way, so the lanes of the second wait without calling the library. */
+__global__ void lanes_wait_apart(int *words, int count) {
+    count = shuffle_all(count);
+    if (threadIdx.x / 16 == 2)
+        words[threadIdx.x] = shuffle_all(count); /* lower lanes */
+    else
+        wait_for_block(); /* upper lanes */
+}
+
 CALLED int *make() {
     int *word = static_cast<int *>(malloc(sizeof *word)); /* malloc */
     OPAQUE(word);
@@ -199,6 +216,7 @@ ANYGPU_EXPORT(race_in_fibers);
 ANYGPU_EXPORT(write_in_helper);
 ANYGPU_EXPORT(read_in_helper);
 ANYGPU_EXPORT(bad_mask_in_helper);
+ANYGPU_EXPORT(lanes_wait_apart);
 ANYGPU_EXPORT(use_after_free);
 ANYGPU_EXPORT(crash_in_helper);
 ANYGPU_EXPORT(race_after_many_stacks);

@@ -12,6 +12,7 @@ ANYGPU_IMPORT(race_in_fibers);
 ANYGPU_IMPORT(write_in_helper);
 ANYGPU_IMPORT(read_in_helper);
 ANYGPU_IMPORT(bad_mask_in_helper);
+ANYGPU_IMPORT(lanes_wait_apart);
 ANYGPU_IMPORT(use_after_free);
 ANYGPU_IMPORT(crash_in_helper);
 ANYGPU_IMPORT(race_after_many_stacks);
@@ -105,6 +106,11 @@ static void test_races(void) {
                             LINES("/* store", "after barrier", "writer"));
     holds &= has_stacks(claim("divergent-barrier"), LINES("__syncthreads", "writer"), LINES("!= 0"));
     conclude(holds, "both accesses of a race, and both barriers, in threads that take turns");
+
+    RUN(lanes_wait_apart, 64);
+    conclude(has_stacks(claim("shuffle-bad-mask"), LINES("whole warp", "lower lanes"),
+                        LINES("whole block", "upper lanes")),
+             "both places at which the lanes of one warp wait");
 
     scene_open(&scene, "max_reports=0", NULL);
     int *words = filled(&scene, ANYGPU_MEMORY_DEVICE, 0), count = N;

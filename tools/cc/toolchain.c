@@ -147,6 +147,8 @@ static void add_checked_flags(struct words *command, const struct toolchain *too
     ADD(command, "-fno-optimize-sibling-calls");
     /* It takes its callers from the chain of frames. */
     ADD(command, "-fno-omit-frame-pointer");
+    /* Its switch of stacks pushes words that the compiler does not know of. */
+    if (tools->is_x86_64) ADD(command, "-mno-red-zone");
     if (tools->is_clang) {
         ADD(command, "-mllvm", "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write",
             "-fno-sanitize-thread-func-entry-exit", "-fno-sanitize=memory,fuzzer,fuzzer-no-link",

@@ -110,7 +110,7 @@ struct exec_block {
     uint64_t lone_values[ANYGPU_WARP_LANES];       /* the results for a lane that is not in its own mask */
     struct warp warps[MAX_WARPS];
     struct exec_thread threads[ANYGPU_EXEC_MAX_THREADS];
-    const void *codes[ANYGPU_EXEC_MAX_THREADS]; /* where each thread waits */
+    const void *codes[ANYGPU_EXEC_MAX_THREADS]; /* where each thread has last called the table to wait */
     struct anygpu_waits waits[ANYGPU_EXEC_MAX_THREADS];
 };
 

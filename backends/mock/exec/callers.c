@@ -50,11 +50,11 @@ static const struct call_stack *push_call(struct exec_block *block, const struct
     return push(block, stack, address);
 }
 
-const void *anygpu__exec_find_callers(struct exec_block *block, const void *code, const void *frame) {
+static const void *find_callers(struct exec_block *block, uint32_t rank, const void *code,
+                                const void *frame) {
     if (!block->has_frames || !code || code_has_callers(code)) return code;
-    const struct fiber_set *set = &block->fibers;
     const void *addresses[MOST_FRAMES];
-    int count = walk(&set->stacks.by_rank[set->has_fibers ? set->work.rank : 0], frame, code, addresses);
+    int count = walk(&block->fibers.stacks.by_rank[rank], frame, code, addresses);
     if (count == 0) *uncalled_entry(block, code) = code;
     if (count <= 0) return code;
     const struct call_stack *stack = NULL;
@@ -62,6 +62,18 @@ const void *anygpu__exec_find_callers(struct exec_block *block, const void *code
         stack = push_call(block, stack, addresses[--count]);
     stack = push(block, stack, code);
     return stack ? code_of_stack(stack) : code;
+}
+
+const void *anygpu__exec_find_callers(struct exec_block *block, const void *code, const void *frame) {
+    return find_callers(block, block->fibers.has_fibers ? block->fibers.work.rank : 0, code, frame);
+}
+
+/* A thread that has switched by itself has told nobody, but will resume at that very place. */
+const void *anygpu__exec_waiting_place(struct exec_block *block, uint32_t rank) {
+    const struct anygpu_context *context = &block->fibers.by_rank[rank].context;
+    return block->fibers.saved[rank].waits_in_table
+               ? block->codes[rank]
+               : find_callers(block, rank, context->code, context->frame);
 }
 
 const void *anygpu__exec_with_callers(const void *code, const void *frame) {

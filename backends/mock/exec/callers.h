@@ -8,6 +8,9 @@
 /* As anygpu__exec_with_callers(), for the running thread of `block`. */
 const void *anygpu__exec_find_callers(struct exec_block *block, const void *code, const void *frame);
 
+/* Where a suspended thread of the checked build waits, with its callers. */
+const void *anygpu__exec_waiting_place(struct exec_block *block, uint32_t rank);
+
 static inline const void **uncalled_entry(struct exec_block *block, const void *code) {
     return &block->uncalled[(uintptr_t)code / 8 % UNCALLED_COUNT];
 }

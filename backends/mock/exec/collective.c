@@ -3,7 +3,6 @@
  * the worker's own stack, once no thread can run. */
 #include "backends/mock/exec/collective.h"
 
-#include "backends/mock/common/code.h"
 #include "backends/mock/exec/callers.h"
 #include "backends/mock/exec/fault.h"
 #include "backends/mock/exec/warp.h"
@@ -35,12 +34,6 @@ static void compare_sites(struct exec_block *block, uint32_t rank, struct anygpu
     }
 }
 
-/* Whether other threads that come to the caller's place may wait there by themselves: see anygpu_work. In a
- * called function, each needs its callers found. */
-static bool may_skip_table(const struct exec_block *block) {
-    return block->fibers.has_plain_switch && !code_has_callers(block->fibers.work.code);
-}
-
 uint32_t anygpu__exec_barrier(struct anygpu_work *work, uint32_t rank, int vote, struct anygpu_site site) {
     struct exec_block *block = block_of(work);
     struct anygpu_fiber *self = need_fibers(block, rank);
@@ -49,10 +42,7 @@ uint32_t anygpu__exec_barrier(struct anygpu_work *work, uint32_t rank, int vote,
         note_callers(block);
         block->codes[rank] = work->code;
         compare_sites(block, rank, site);
-        if (may_skip_table(block)) {
-            work->barrier_code = work->code;
-            work->barrier_site = site;
-        }
+        if (block->fibers.has_plain_switch) work->barrier_site = site;
     }
     observe_step(block, EXEC_STEP_PAUSE, rank);
     switch_thread(&block->fibers, self, self->next);
@@ -166,7 +156,7 @@ struct anygpu_collective_result anygpu__exec_collective(struct anygpu_work *work
         warp->kind = sync;
         warp->lanes.inputs[self->lane] = value;
         block->codes[rank] = work->code;
-        if (may_skip_table(block)) work->collective_code = work->code;
+        work->meets_directly = block->fibers.has_plain_switch;
         switch_thread(&block->fibers, self, arrive_in_warp(block, self));
         return (struct anygpu_collective_result){warp->lanes.results, warp->lanes.members};
     }

@@ -79,9 +79,10 @@ static _Noreturn void blame_mask(struct exec_block *block, uint32_t first, uint3
         block,
         (struct exec_fault){.kind = EXEC_FAULT_MASK_DEADLOCK,
                             .rank = first + lane,
-                            .code = knows_code ? block->codes[first + lane] : NULL,
+                            .code = knows_code ? anygpu__exec_waiting_place(block, first + lane) : NULL,
                             .other_rank = first + other,
-                            .other_code = knows_code ? block->codes[first + other] : NULL},
+                            .other_code =
+                                knows_code ? anygpu__exec_waiting_place(block, first + other) : NULL},
         words);
 }
 

@@ -21,6 +21,7 @@ _Static_assert(sizeof(struct anygpu_fiber) <= 64, "a switch touches one cache li
 /* What is kept of a suspended fiber besides struct anygpu_fiber. */
 struct saved_fiber {
     const char *lowest_frame; /* at its last switch, under AddressSanitizer */
+    bool waits_in_table;      /* and not in the kernel's own code */
 #ifdef USES_UCONTEXT
     ucontext_t context;
 #endif
@@ -88,13 +89,14 @@ static inline UNINSTRUMENTED void publish_thread(struct fiber_set *set, struct a
 /* The same as anygpu__exec_fiber_switch, for a block that has fibers, and without a call where it can be. */
 static inline __attribute__((always_inline)) void
 switch_thread(struct fiber_set *set, struct anygpu_fiber *self, struct anygpu_fiber *next) {
+    set->saved[self->rank].waits_in_table = true;
 #ifndef USES_UCONTEXT
-    if (__builtin_expect(set->has_plain_switch, 1)) {
-        publish_thread(set, anygpu_switch(self, next));
-        return;
-    }
+    if (__builtin_expect(set->has_plain_switch, 1))
+        publish_thread(set, self = anygpu_switch(self, next));
+    else
 #endif
-    anygpu__exec_fiber_switch(set, self, next);
+        anygpu__exec_fiber_switch(set, self, next);
+    set->saved[self->rank].waits_in_table = false;
 }
 
 /* On the worker's own stack: runs a list of fibers, and returns at its end. */

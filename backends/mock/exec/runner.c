@@ -43,7 +43,6 @@ void anygpu__exec_blocks_prepare(struct exec_block *block) {
         .quiet_size = UINTPTR_MAX,
         .windows = {launch->windows[0], launch->windows[1]},
         .waits = block->waits,
-        .codes = block->codes,
         .load = launch->observer ? launch->observer->load : NULL,
         .store = launch->observer ? launch->observer->store : NULL,
     };
@@ -161,7 +160,7 @@ static void open_barrier(struct exec_block *block) {
     barrier->votes = 0;
     block->named[0] = (struct named_barrier){0};
     barrier->site.file = NULL;
-    block->fibers.work.barrier_code = NULL;
+    block->fibers.work.barrier_site.file = NULL;
     if (!barrier->is_grid_sync) return;
     barrier->is_grid_sync = false;
     observe_step(block, EXEC_STEP_GRID_ARRIVE, barrier->rank);

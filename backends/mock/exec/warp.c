@@ -19,7 +19,7 @@ void anygpu__exec_reset_warps(struct exec_block *block, uint32_t first) {
         base += ANYGPU_WARP_LANES;
     }
     block->barrier = (struct barrier){0};
-    block->fibers.work.barrier_code = NULL;
+    block->fibers.work.barrier_site.file = NULL;
     memset(block->named, 0, sizeof block->named);
 }
 
@@ -57,6 +57,7 @@ static void make_fibers(struct exec_block *block, uint32_t running) {
                 fiber->index = (struct anygpu_xyz){x, y, z};
                 fiber->lane = rank % ANYGPU_WARP_LANES;
                 fiber->other_lanes = ~lane_bit(rank);
+                block->fibers.saved[rank].waits_in_table = false;
                 if (rank != running) anygpu__exec_fiber_reset(&block->fibers, rank);
             }
     EACH_WARP(warp, block) {

@@ -2,7 +2,7 @@
 #ifndef ANYGPU_KERNEL_BARRIER_H
 #define ANYGPU_KERNEL_BARRIER_H
 
-#include <anygpu/kernel/thread.h>
+#include <anygpu/kernel/checked_switch.h>
 
 namespace anygpu {
 
@@ -14,34 +14,26 @@ ANYGPU_PRIMITIVE unsigned vote_in_block(bool vote, site where) {
     return tally;
 }
 
-#ifdef ANYGPU_SWITCHES_IN_PRIMITIVES
-ANYGPU_PRIMITIVE void wait_in_block(site where) {
-    const void *code = ANYGPU_CALLER;
-    anygpu_work *work = current_work;
-    if (__builtin_expect(code == work->barrier_code && where.line == work->barrier_site.line &&
-                             where.file == work->barrier_site.file,
-                         1)) {
-        switch_to_next(work, code);
-        return;
+/* Waits at the barrier without a call of the table, if that is allowed. */
+ANYGPU_HELPER bool wait_directly(__attribute__((unused)) const char *file,
+                                 __attribute__((unused)) uintptr_t line) {
+#ifdef ANYGPU_SWITCHES_FAST
+    if (anygpu_fiber *self = direct_fiber; __builtin_expect(self != nullptr, 1)) {
+        switch_to(self, self->next);
+        return true;
     }
-    calling_from(code)->table->barrier(work, thread_rank(), false, where);
-    resumed();
-}
+#elif defined(ANYGPU_SWITCHES_CHECKED)
+    if (anygpu_work *work = peek(current_work);
+        __builtin_expect(peek(work->barrier_site.line) == line && peek(work->barrier_site.file) == file, 1)) {
+        switch_to_next(work);
+        return true;
+    }
 #endif
+    return false;
+}
 
 ANYGPU_WRAPPER void sync_block(site where = here()) {
-#ifdef ANYGPU_SWITCHES_INLINE
-    anygpu_fiber *self = direct_fiber;
-    if (__builtin_expect(self != nullptr, 1)) {
-        switch_to(self, self->next);
-        return;
-    }
-#endif
-#ifdef ANYGPU_SWITCHES_IN_PRIMITIVES
-    wait_in_block(where);
-#else
-    vote_in_block(false, where);
-#endif
+    if (!wait_directly(where.file, where.line)) vote_in_block(false, where);
 }
 
 /* Waits for the `count` threads from rank `first` on. */

@@ -49,29 +49,29 @@ ANYGPU_HELPER void enter_block(anygpu_work *work) {
     describe_to_hooks(work);
 }
 
-#ifdef ANYGPU_SWITCHES_IN_PRIMITIVES
+#ifdef ANYGPU_SWITCHES_CHECKED
 /* Ends the current thread, and returns as a thread of a later block. False if the library must end it. */
-ANYGPU_PRIMITIVE bool retire() {
+ANYGPU_HELPER bool retire() {
     anygpu_work *work = current_work;
     const anygpu_fiber *self = work->fiber;
     if (!work->retires_directly || !(self->warp->awaited & self->other_lanes)) return false;
     self->warp->live &= self->other_lanes;
     self->warp->awaited &= self->other_lanes;
-    switch_to_next(work, nullptr);
+    switch_to_next(work);
     return true;
 }
 #endif
 
 /* The current thread has returned. False if this stack has no other to run. */
 ANYGPU_HELPER bool next_thread() {
-#ifdef ANYGPU_SWITCHES_INLINE
+#ifdef ANYGPU_SWITCHES_FAST
     /* To return here, and to start again in the next block, is one switch. */
     if (anygpu_fiber *self = direct_fiber; __builtin_expect(self != nullptr, 1)) {
         self->warp->live &= self->other_lanes;
         switch_to(self, arrive_in_warp(self));
         return true;
     }
-#elif defined(ANYGPU_SWITCHES_IN_PRIMITIVES)
+#elif defined(ANYGPU_SWITCHES_CHECKED)
     if (has_fibers) return retire();
 #endif
     if (has_fibers) return false;
@@ -154,7 +154,10 @@ template <class Kernel> struct runner {
             threadIdx = uint3{};
             work->rank = 0;
         }
-        if (work->step != ANYGPU_STEP_BLOCK) threads(work);
+        if (work->step == ANYGPU_STEP_BLOCK)
+            has_fibers = true;
+        else
+            threads(work);
     }
 };
 

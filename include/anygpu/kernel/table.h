@@ -136,14 +136,12 @@ struct anygpu_work {
     uintptr_t shared_base;              /* the start of this block's shared memory */
     struct anygpu_shortcuts *shortcuts; /* NULL if nobody observes */
 
-    /* The checked build may switch to the next thread by itself: at the barrier and the collective of a whole
-     * warp that are called from these two places, and with `retires_directly` when a thread returns. The
-     * first lane of a collective and the last of a warp must call the table all the same. A thread first
-     * notes its place in `codes`, and afterwards restores `fiber`, `rank` and `quiet_begin`. */
-    const void *barrier_code, *collective_code;
+    /* The checked build may switch to the next thread by itself: at the barrier that has this site, with
+     * `meets_directly` at a collective of the whole warp, and with `retires_directly` when a thread returns.
+     * In the last two cases, the warp's last lane must call the library all the same. Afterwards the thread
+     * restores `fiber`, `rank` and `quiet_begin`. */
     struct anygpu_site barrier_site;
-    const void **codes; /* by rank */
-    uint64_t retires_directly;
+    uint64_t meets_directly, retires_directly;
 };
 
 /* The outcome of a warp collective. It stays valid until the thread next waits. The members resume from the

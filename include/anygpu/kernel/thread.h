@@ -33,9 +33,9 @@
 
 /* Unoptimised code waits by a call, as that lets a debugger step over a barrier and stay in its thread. */
 #if defined(ANYGPU_HAS_SWITCH) && defined(__OPTIMIZE__) && !defined(ANYGPU_CHECKED_BUILD)
-#define ANYGPU_SWITCHES_INLINE 1
+#define ANYGPU_SWITCHES_FAST 1
 #elif defined(ANYGPU_HAS_SWITCH) && defined(__OPTIMIZE__)
-#define ANYGPU_SWITCHES_IN_PRIMITIVES 1
+#define ANYGPU_SWITCHES_CHECKED 1
 #endif
 
 struct uint3 {
@@ -133,34 +133,11 @@ ANYGPU_HELPER void resumed() {
     has_fibers = true;
 }
 
-#ifdef ANYGPU_SWITCHES_INLINE
+#ifdef ANYGPU_SWITCHES_FAST
 ANYGPU_HELPER anygpu_fiber *switch_to(anygpu_fiber *self, anygpu_fiber *next) {
     self = anygpu_switch(self, next);
     become(self);
     direct_fiber = self;
-    return self;
-}
-#endif
-
-#ifdef ANYGPU_SWITCHES_IN_PRIMITIVES
-/* anygpu_work says when this is allowed. Returns the calling thread's fiber. */
-ANYGPU_HELPER anygpu_fiber *switch_to_next(anygpu_work *work, const void *code) {
-    const uintptr_t quiet_begin = work->quiet_begin;
-    anygpu_fiber *self = work->fiber;
-    work->codes[self->rank] = code;
-    /* A block's stacks do not fit the first-level cache or its TLB, so fetch that of the thread after the
-     * next one now. */
-    const char *later = static_cast<const char *>(self->next->next->context.stack);
-    __builtin_prefetch(later);
-    __builtin_prefetch(later + 64);
-    __builtin_prefetch(later + 128);
-    self = anygpu_switch(self, self->next);
-    work = current_work;
-    work->fiber = self;
-    work->rank = self->rank;
-    work->quiet_begin = quiet_begin;
-    become(self);
-    has_fibers = true;
     return self;
 }
 #endif

@@ -3,7 +3,7 @@
 #ifndef ANYGPU_KERNEL_WARP_H
 #define ANYGPU_KERNEL_WARP_H
 
-#include <anygpu/kernel/thread.h>
+#include <anygpu/kernel/checked_switch.h>
 
 #ifdef __clang__
 #define ANYGPU_CONVERGENT __attribute__((convergent, nomerge))
@@ -27,7 +27,7 @@ struct collective_result {
     unsigned lane;
 };
 
-#ifdef ANYGPU_SWITCHES_INLINE
+#ifdef ANYGPU_SWITCHES_FAST
 /* Marks this lane as arrived, and gives the thread that runs next. */
 ANYGPU_HELPER anygpu_fiber *arrive_in_warp(anygpu_fiber *self) {
     anygpu_warp *warp = self->warp;
@@ -35,27 +35,44 @@ ANYGPU_HELPER anygpu_fiber *arrive_in_warp(anygpu_fiber *self) {
     if (__builtin_expect(warp->awaited != 0, 1)) return self->next;
     return current_work->table->warp_complete(current_work, self);
 }
+#elif defined(ANYGPU_SWITCHES_CHECKED)
+ANYGPU_HELPER bool may_meet_directly(lane_mask mask) {
+    const anygpu_work *work = peek(current_work);
+    if (__builtin_expect(mask != all_lanes || !peek(work->meets_directly), 0)) return false;
+    const anygpu_fiber *self = peek(work->fiber);
+    return __builtin_expect((peek(peek(self->warp)->awaited) & peek(self->other_lanes)) != 0, 1);
+}
+
+/* peek() reads only whole words, and the fiber's `lane` is none. */
+ANYGPU_HELPER unsigned lane_of(const anygpu_fiber *self) {
+    return static_cast<unsigned>(__builtin_ctzll(~peek(self->other_lanes)));
+}
+
+/* Returns this lane's fiber once the whole warp has arrived. */
+ANYGPU_HELPER const anygpu_fiber *meet_directly(uint64_t value) {
+    anygpu_work *work = peek(current_work);
+    const anygpu_fiber *self = peek(work->fiber);
+    anygpu_warp *warp = peek(self->warp);
+    uint64_t *input = peek(warp->inputs) + lane_of(self);
+    poke(warp->awaited, peek(warp->awaited) & peek(self->other_lanes));
+    poke(*input, value);
+    return switch_to_next(work);
+}
 #endif
 
 ANYGPU_HELPER collective_result collective(const void *code, lane_mask mask, uint64_t value,
                                            anygpu_meet_kind kind = ANYGPU_MEET_EXCHANGE) {
-#ifdef ANYGPU_SWITCHES_INLINE
+#ifdef ANYGPU_SWITCHES_FAST
     anygpu_fiber *self = direct_fiber;
     if (__builtin_expect(self != nullptr && mask == all_lanes, 1)) {
         self->warp->inputs[self->lane] = value;
         self = switch_to(self, arrive_in_warp(self));
         return collective_result{self->warp->results, self->warp->members, self->lane};
     }
-#elif defined(ANYGPU_SWITCHES_IN_PRIMITIVES)
-    if (__builtin_expect(code == current_work->collective_code && mask == all_lanes, 1)) {
-        anygpu_fiber *self = current_work->fiber;
-        anygpu_warp *warp = self->warp;
-        if (__builtin_expect(warp->awaited != warp->live && warp->awaited & self->other_lanes, 1)) {
-            warp->inputs[self->lane] = value;
-            warp->awaited &= self->other_lanes;
-            self = switch_to_next(current_work, code);
-            return collective_result{self->warp->results, self->warp->members, self->lane};
-        }
+#elif defined(ANYGPU_SWITCHES_CHECKED)
+    if (may_meet_directly(mask)) {
+        const anygpu_fiber *self = meet_directly(value);
+        return collective_result{self->warp->results, self->warp->members, self->lane};
     }
 #endif
     anygpu_work *work = calling_from(code);
@@ -87,8 +104,13 @@ template <source Source> ANYGPU_HELPER unsigned source_lane(unsigned self, unsig
  * they choose the mask themselves and cannot know which lanes a partial warp has. */
 enum class absent_lanes { reported, allowed };
 
+ANYGPU_PRIMITIVE void report_absent_lane(lane_mask mask, unsigned from) {
+    calling_from(ANYGPU_CALLER)->table->absent_lane(current_work, thread_rank(), mask, from);
+}
+
 template <source Source, absent_lanes Absent>
-ANYGPU_PRIMITIVE uint64_t shuffle_word(lane_mask mask, uint64_t value, unsigned operand, unsigned width) {
+ANYGPU_PRIMITIVE uint64_t shuffle_in_primitive(lane_mask mask, uint64_t value, unsigned operand,
+                                               unsigned width) {
     collective_result result = collective(ANYGPU_CALLER, mask, value);
     const unsigned from = source_lane<Source>(result.lane, operand, width);
 #ifdef ANYGPU_CHECKED_BUILD
@@ -96,6 +118,22 @@ ANYGPU_PRIMITIVE uint64_t shuffle_word(lane_mask mask, uint64_t value, unsigned 
         calling_from(ANYGPU_CALLER)->table->absent_lane(current_work, thread_rank(), mask, from);
 #endif
     return result.values[from];
+}
+
+/* A shuffle is the commonest collective, so the checked build spares most lanes the call of a primitive. */
+template <source Source, absent_lanes Absent>
+ANYGPU_HELPER uint64_t shuffle_word(lane_mask mask, uint64_t value, unsigned operand, unsigned width) {
+#ifdef ANYGPU_SWITCHES_CHECKED
+    if (may_meet_directly(mask)) {
+        const anygpu_fiber *self = meet_directly(value);
+        const anygpu_warp *warp = peek(self->warp);
+        const unsigned from = source_lane<Source>(lane_of(self), operand, width);
+        if (Absent == absent_lanes::reported && __builtin_expect(!(peek(warp->members) >> from & 1), 0))
+            report_absent_lane(mask, from);
+        return peek(peek(warp->results)[from]);
+    }
+#endif
+    return shuffle_in_primitive<Source, Absent>(mask, value, operand, width);
 }
 
 template <source Source, absent_lanes Absent = absent_lanes::reported, class T>
