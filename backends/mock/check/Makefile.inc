@@ -75,5 +75,6 @@ libanygpu_la_SOURCES += \
 	backends/mock/check/shadow/history.c \
 	backends/mock/check/shadow/region.c \
 	backends/mock/check/shadow/run.c \
+	backends/mock/check/shadow/run_pool.c \
 	backends/mock/check/shadow/slab.c \
 	backends/mock/check/shadow/written.c

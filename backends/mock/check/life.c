@@ -20,6 +20,7 @@
 #include "backends/mock/check/shadow/cell.h"
 #include "backends/mock/check/shadow/history.h"
 #include "backends/mock/check/shadow/region.h"
+#include "backends/mock/check/shadow/run_pool.h"
 #include "src/base/time.h"
 #include "src/error.h"
 
@@ -50,10 +51,10 @@ static anygpu_status create_findings(struct checker *checker, const struct check
 
 static anygpu_status create_parts(struct checker *checker) {
     if (!anygpu__check_order_init(checker) || !anygpu__check_regions_init(checker) ||
-        !anygpu__check_shadow_init(checker) || !anygpu__check_history_init(checker) ||
-        !anygpu__check_attach_init(checker) || !anygpu__check_withhold_init(checker) ||
-        !anygpu__check_guard_init(checker) || !anygpu__check_pending_init(checker) ||
-        !anygpu__check_kernel_rules_init(checker))
+        !anygpu__check_shadow_init(checker) || !anygpu__check_run_pool_init(checker) ||
+        !anygpu__check_history_init(checker) || !anygpu__check_attach_init(checker) ||
+        !anygpu__check_withhold_init(checker) || !anygpu__check_guard_init(checker) ||
+        !anygpu__check_pending_init(checker) || !anygpu__check_kernel_rules_init(checker))
         return anygpu__no_memory();
     return ANYGPU_OK;
 }
@@ -62,6 +63,7 @@ static void free_parts(struct checker *checker) {
     free(checker->order);
     free(checker->regions);
     free(checker->shadow);
+    free(checker->run_pool);
     free(checker->history);
     free(checker->attach);
     free(checker->withhold);
@@ -108,6 +110,7 @@ static void leave_machine(struct checker *checker) {
     if (is_last) {
         anygpu__check_pending_close(checker);
         anygpu__check_shadow_close(checker);
+        anygpu__check_run_pool_close(checker);
         anygpu__check_order_close(checker);
         free_parts(checker);
     }

@@ -77,6 +77,7 @@ struct checker {
     struct order_state *order;
     struct regions_state *regions;
     struct shadow_state *shadow;
+    struct run_pool_state *run_pool;
     struct history_state *history;
     struct attach_state *attach;
     struct withhold_state *withhold;

@@ -1,6 +1,7 @@
 /* The access history: for each chunk of a region, the bytes that each operation has read and written. */
 #include "backends/mock/check/shadow/history.h"
 
+#include "backends/mock/check/shadow/run_pool.h"
 #include "src/base/array.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static bool has_shadow(const struct access_record *record) {
 
 void anygpu__check_record_free_shadow(struct checker *checker, const struct access_record *record) {
     anygpu__check_shadow_page_free(checker, record->page, record->length);
-    anygpu__check_runs_free(record->runs);
+    anygpu__check_runs_free(checker, record->runs);
 }
 
 struct actor anygpu__check_record_actor(const struct access_record *record, size_t byte) {

@@ -4,63 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* ---- Memory for lists ---- */
-
-enum {
-    MOST_RUNS = 512, /* in a list, which is then as large as two shadow pages */
-    SLAB_LISTS = 32
-};
-
-struct run_slab {
-    struct run_slab *next;
-    char lists[];
-};
-
-static struct run_list *take_from_pool(struct run_pool *pool) {
-    if (!pool->left) {
-        struct run_slab *slab = malloc(sizeof *slab + SLAB_LISTS * run_list_size(FEWEST_RUNS));
-        if (!slab) return NULL;
-        slab->next = pool->slabs;
-        *pool = (struct run_pool){slab, SLAB_LISTS};
-    }
-    struct run_list *list =
-        (void *)&pool->slabs->lists[(SLAB_LISTS - pool->left--) * run_list_size(FEWEST_RUNS)];
-    *list = (struct run_list){.capacity = FEWEST_RUNS, .is_pooled = true};
-    return list;
-}
-
-static struct run_list *resize(struct run_list *list, size_t capacity) {
-    bool is_pooled = list->is_pooled;
-    struct run_list *resized = realloc(is_pooled ? NULL : list, run_list_size(capacity));
-    if (!resized) return NULL;
-    if (is_pooled) memcpy(resized, list, run_list_size(list->count));
-    resized->capacity = (uint16_t)capacity;
-    resized->is_pooled = false;
-    return resized;
-}
-
-struct run_list *anygpu__check_runs_grow(struct run_pool *pool, struct run_list *list) {
-    if (!list) return take_from_pool(pool);
-    return list->capacity < MOST_RUNS ? resize(list, 4 * (size_t)list->capacity) : NULL;
-}
-
-struct run_list *anygpu__check_runs_keep(struct run_list *list) {
-    return list->is_pooled ? resize(list, list->count) : list;
-}
-
-void anygpu__check_runs_free(struct run_list *list) {
-    if (list && !list->is_pooled) free(list);
-}
-
-void anygpu__check_run_pool_free(struct run_pool *pool) {
-    for (struct run_slab *slab = pool->slabs, *next; slab; slab = next) {
-        next = slab->next;
-        free(slab);
-    }
-}
-
-/* ---- What runs have accessed ---- */
-
 uint64_t anygpu__check_run_cell_at(const struct run *run, size_t byte) {
     if (byte < run->begin || byte >= run->end) return 0;
     size_t spacing = run->stride ? (size_t)abs(run->stride) : run->size;

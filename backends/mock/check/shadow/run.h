@@ -24,22 +24,9 @@ struct run_list {
     uint16_t lowest;     /* the latest of those runs that starts at `begin` */
     bool may_have_holes; /* between the bounds */
     bool has_many_sites;
-    bool is_pooled;
+    bool is_in_slab; /* see run_pool.h */
     struct run runs[];
 };
-
-enum { FEWEST_RUNS = 8 }; /* that a running kernel's list has room for */
-
-/* One worker's lists of the smallest size. A launch may make one for each chunk, and to free those singly
- * would take longer than the rest of its end, which runs on one core. It starts as all zeros. */
-struct run_pool {
-    struct run_slab *slabs;
-    size_t left; /* in the first slab */
-};
-
-static inline size_t run_list_size(size_t capacity) {
-    return sizeof(struct run_list) + capacity * sizeof(struct run);
-}
 
 static inline size_t run_offset(const struct run *run, size_t index) {
     return (size_t)(run->first + (ptrdiff_t)index * run->stride);
@@ -60,15 +47,6 @@ static inline void run_set_count(struct run *run, size_t count) {
 static inline bool run_has_holes(const struct run *run) {
     return run->count > 1 && (run->stride > run->size || -run->stride > run->size);
 }
-
-/* Gives the list more room, or makes an empty one in place of NULL. Returns NULL, and leaves the list as it
- * is, if it is of the largest size or there is no memory. */
-struct run_list *anygpu__check_runs_grow(struct run_pool *pool, struct run_list *list);
-/* The list itself, or a copy that outlasts its pool. Returns NULL when out of memory. */
-struct run_list *anygpu__check_runs_keep(struct run_list *list);
-/* Accepts NULL. */
-void anygpu__check_runs_free(struct run_list *list);
-void anygpu__check_run_pool_free(struct run_pool *pool);
 
 /* The cell of the run's first access to this byte, or 0 if there is none. */
 uint64_t anygpu__check_run_cell_at(const struct run *run, size_t byte);

@@ -2,11 +2,10 @@
 #ifndef ANYGPU_MOCK_CHECK_RULES_KERNEL_AREA_H
 #define ANYGPU_MOCK_CHECK_RULES_KERNEL_AREA_H
 
+#include "backends/mock/check/core/spin_lock.h"
 #include "backends/mock/check/rules/kernel/launch.h"
-#include "backends/mock/check/shadow/run.h"
+#include "backends/mock/check/shadow/run_pool.h"
 #include "src/base/array.h"
-
-#include <sched.h>
 
 /* The kinds of shadow page. The first three have the values of `enum mode`. The early ones hold a second copy
  * of the accesses that a dependent kernel makes before it waits for its dependencies. */
@@ -41,7 +40,7 @@ struct shadow_chunk {
     struct run_list *_Atomic runs[SHADOW_WRITE + 1];
     struct word_release **_Atomic releases; /* a list for each word, once one has any: see release.c */
     atomic_uchar form;                      /* enum chunk_form */
-    atomic_bool is_locked;                  /* protects `runs`. No lock may be taken under it. */
+    atomic_bool is_locked;                  /* protects `runs`. Only run_pool.c takes a lock under it. */
     atomic_uchar prepared;                  /* PREPARED_*, or 0 if the kernel has not used it */
     atomic_bool was_written;                /* wholly, before this kernel */
     atomic_uchar signals;                   /* CHUNK_* */
@@ -103,24 +102,12 @@ static inline enum chunk_form chunk_form(const struct shadow_chunk *chunk) {
     return atomic_load_explicit(&chunk->form, memory_order_acquire);
 }
 
-/* For a loop that waits for another worker, and has gone round `spins` times. */
-static inline void wait_a_little(unsigned spins) {
-    enum { MOST_SPINS = 200 };
-    if (spins > MOST_SPINS) sched_yield();
-}
-
-static inline void spin_lock(atomic_bool *lock) {
-    while (atomic_exchange_explicit(lock, true, memory_order_acquire))
-        for (unsigned spins = 0; atomic_load_explicit(lock, memory_order_relaxed); spins++)
-            wait_a_little(spins);
-}
-
 static inline void lock_runs(struct shadow_chunk *chunk) {
     spin_lock(&chunk->is_locked);
 }
 
 static inline void unlock_runs(struct shadow_chunk *chunk) {
-    atomic_store_explicit(&chunk->is_locked, false, memory_order_release);
+    spin_unlock(&chunk->is_locked);
 }
 
 #endif

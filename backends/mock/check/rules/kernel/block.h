@@ -181,7 +181,7 @@ struct block_state {
     struct open_run *runs; /* one for each shortcut, or NULL until the first */
     struct open_run *open[ANYGPU_SHORTCUT_COUNT];
     size_t open_count;
-    struct run_pool run_pool;
+    struct run_slabs run_slabs;
     uint64_t sampled_runs; /* a checksum of how far they had got at the last sample */
     struct read_log *log;  /* NULL until the first entry */
 

@@ -60,7 +60,7 @@ static void free_state(struct checker *checker, struct block_state *block) {
     anygpu__check_async_copies_free(block);
     anygpu__check_log_free(block);
     free(block->runs);
-    anygpu__check_run_pool_free(&block->run_pool);
+    anygpu__check_run_slabs_free(checker, &block->run_slabs);
     free(block->watched.items);
     free(block->lanes);
     free(block->signals);

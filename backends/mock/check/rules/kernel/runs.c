@@ -136,9 +136,15 @@ static void guess_step(struct open_run *open, const void *code, uint64_t key, si
     open->run.rank_step = (uint8_t)rank_step;
 }
 
-/* As many accesses as the chunk and the block have room for. */
-static size_t most_accesses(const struct block_state *block, const struct run *run, uint32_t length) {
-    size_t threads = run->rank_step ? block->view->thread_count - cell_rank(run->first_cell) : SIZE_MAX;
+/* The rows of a block mostly lie apart in memory, with other blocks in between. A claim on their bytes would
+ * have the chunk unpacked, so a run ends with its row unless it continues the last one. */
+static size_t threads_to_claim(const struct block_state *block, uint32_t rank, bool continues) {
+    uint32_t width = block->launch->op->block.x;
+    return continues ? block->view->thread_count - rank : width - rank % width;
+}
+
+/* As many accesses as the chunk has room for, by at most this many threads. */
+static size_t most_accesses(const struct run *run, uint32_t length, size_t threads) {
     if (!run->stride) return threads;
     uint32_t room = run->stride > 0 ? length - run->size - run->first : run->first;
     return smaller(room / (uint32_t)abs(run->stride) + 1, threads);
@@ -158,7 +164,7 @@ static bool has_many_runs(struct shadow_chunk *chunk, enum shadow_kind kind) {
 static struct run_list *grow(struct block_state *block, struct run_list *_Atomic *at) {
     struct run_list *list = atomic_load_explicit(at, memory_order_relaxed);
     if (list && list->count < list->capacity) return list;
-    struct run_list *grown = anygpu__check_runs_grow(&block->run_pool, list);
+    struct run_list *grown = anygpu__check_runs_grow(block->launch->checker, &block->run_slabs, list);
     if (grown) atomic_store_explicit(at, grown, memory_order_release);
     return grown;
 }
@@ -231,7 +237,8 @@ bool anygpu__check_run_add(struct block_state *block, const struct site_cache_en
     run->barrier = (uint32_t)(block->barrier_gap >> CELL_TIME_SHIFT);
     run->first = offset % CHUNK_SIZE;
     run->size = (uint8_t)size;
-    run_set_count(run, most_accesses(block, run, chunk_length(cached->area->size, offset / CHUNK_SIZE)));
+    size_t threads = run->rank_step ? threads_to_claim(block, rank, key == open->shortcut->next) : SIZE_MAX;
+    run_set_count(run, most_accesses(run, chunk_length(cached->area->size, offset / CHUNK_SIZE), threads));
     lock_runs(chunk);
     bool is_admitted = admit(block, open, chunk);
     unlock_runs(chunk);

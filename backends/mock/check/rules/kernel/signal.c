@@ -36,7 +36,7 @@ static inline void lock_word(struct block_state *block, const struct target *tar
 }
 
 static void unlock_word(struct block_state *block) {
-    if (block->signal.held_lock) atomic_store_explicit(block->signal.held_lock, false, memory_order_release);
+    if (block->signal.held_lock) spin_unlock(block->signal.held_lock);
     block->signal.held_lock = NULL;
 }
 

@@ -118,7 +118,7 @@ void anygpu__check_unpack(struct block_state *block, struct area *area, size_t i
         lock_runs(chunk);
         chunk->runs[kind] = NULL;
         unlock_runs(chunk);
-        anygpu__check_runs_free(list);
+        anygpu__check_runs_free(block->launch->checker, list);
     }
     atomic_store_explicit(&chunk->form, FORM_CELLS, memory_order_release);
 }
