@@ -1331,8 +1331,8 @@ anygpu_status anygpu_executable_set_args(anygpu_executable executable, anygpu_no
 /* Gives every node of an executable the values that it has in another graph. The graph must have the same
  * device and shape: the same kinds of node and the same edges, made in the same order. Each fill node must
  * keep its element size, and each kernel node its cluster size and its cooperative, priority and
- * link-centric attributes. No node's kernel or memory may move to another device. Nodes are still named by
- * the first graph's handles.
+ * link-centric attributes. A copy of more than one row must stay as it is, with its addresses. No node's
+ * kernel or memory may move to another device. Nodes are still named by the first graph's handles.
  *
  * Returns:
  * - ANYGPU_ERROR_GRAPH_MISMATCH if the graph breaks one of these rules.

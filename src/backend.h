@@ -164,6 +164,11 @@ struct copy {
     struct memory_source to_source, from_source;
 };
 
+/* Whether the copy has two or three dimensions. */
+static inline bool has_rows(const struct copy *copy) {
+    return copy->height > 1 || copy->depth > 1;
+}
+
 static inline struct rows rows_of_target(const struct copy *copy) {
     return (struct rows){copy->width, copy->to_pitch, copy->height * copy->depth,
                          copy->depth > 1 ? copy->height : 0, copy->to_slice_pitch};

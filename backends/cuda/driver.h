@@ -55,7 +55,6 @@ enum feature {
     X(CORE, MemAdvise, 12020)                                                                                \
     X(CORE, MemRangeGetAttribute, 8000)                                                                      \
     X(CORE, MemcpyAsync, 4000)                                                                               \
-    X(CORE, Memcpy2DAsync, 3020)                                                                             \
     X(CORE, Memcpy3DAsync, 3020)                                                                             \
     X(CORE, MemcpyPeerAsync, 4000)                                                                           \
     X(CORE, Memcpy3DPeerAsync, 4000)                                                                         \

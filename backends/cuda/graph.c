@@ -117,7 +117,7 @@ static anygpu_status add_copy(struct new_node *new, const struct copy *copy) {
                                 .WidthInBytes = copy->width,
                                 .Height = copy->height,
                                 .Depth = copy->depth};
-    if (copy->height > 1 || copy->depth > 1) {
+    if (has_rows(copy)) {
         parameters.srcPitch = copy->from_pitch;
         parameters.dstPitch = copy->to_pitch;
         parameters.srcHeight = copy->depth > 1 ? copy->from_slice_pitch / copy->from_pitch : copy->height;

@@ -25,32 +25,23 @@ static CUmemorytype type_for_copy(anygpu_memory_kind kind) {
     return kind == ANYGPU_MEMORY_UNREGISTERED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED;
 }
 
-OFF_PATH static anygpu_status queue_copy_2d(const struct cuda_stream *stream, const struct copy *copy) {
-    CUDA_MEMCPY2D native = {.srcMemoryType = type_for_copy(copy->from_kind),
-                            .srcHost = copy->from,
-                            .srcDevice = to_address(copy->from),
-                            .srcPitch = copy->from_pitch,
-                            .dstMemoryType = type_for_copy(copy->to_kind),
-                            .dstHost = copy->to,
-                            .dstDevice = to_address(copy->to),
-                            .dstPitch = copy->to_pitch,
-                            .WidthInBytes = copy->width,
-                            .Height = copy->height};
-    ON_DEVICE(stream->device);
-    return CU(Memcpy2DAsync, &native, stream->native);
+static size_t rows_in_slice(const struct copy *copy, size_t pitch, size_t slice_pitch) {
+    return copy->depth > 1 ? slice_pitch / pitch : copy->height;
 }
 
-OFF_PATH static anygpu_status queue_copy_3d(const struct cuda_stream *stream, const struct copy *copy) {
+/* This serves two dimensions too, because the driver refuses every update of a graph that has captured its
+ * own call for those. */
+OFF_PATH static anygpu_status queue_rows(const struct cuda_stream *stream, const struct copy *copy) {
     CUDA_MEMCPY3D native = {.srcMemoryType = type_for_copy(copy->from_kind),
                             .srcHost = copy->from,
                             .srcDevice = to_address(copy->from),
                             .srcPitch = copy->from_pitch,
-                            .srcHeight = copy->from_slice_pitch / copy->from_pitch,
+                            .srcHeight = rows_in_slice(copy, copy->from_pitch, copy->from_slice_pitch),
                             .dstMemoryType = type_for_copy(copy->to_kind),
                             .dstHost = copy->to,
                             .dstDevice = to_address(copy->to),
                             .dstPitch = copy->to_pitch,
-                            .dstHeight = copy->to_slice_pitch / copy->to_pitch,
+                            .dstHeight = rows_in_slice(copy, copy->to_pitch, copy->to_slice_pitch),
                             .WidthInBytes = copy->width,
                             .Height = copy->height,
                             .Depth = copy->depth};
@@ -83,22 +74,18 @@ OFF_PATH static anygpu_status queue_peer_copy(const struct cuda_stream *stream, 
     CUDA_MEMCPY3D_PEER native = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
                                  .srcDevice = to_address(copy->from),
                                  .srcPitch = copy->from_pitch,
-                                 .srcHeight = copy->height,
+                                 .srcHeight = rows_in_slice(copy, copy->from_pitch, copy->from_slice_pitch),
                                  .dstMemoryType = CU_MEMORYTYPE_DEVICE,
                                  .dstDevice = to_address(copy->to),
                                  .dstPitch = copy->to_pitch,
-                                 .dstHeight = copy->height,
+                                 .dstHeight = rows_in_slice(copy, copy->to_pitch, copy->to_slice_pitch),
                                  .WidthInBytes = copy->width,
                                  .Height = copy->height,
                                  .Depth = copy->depth};
-    if (copy->depth > 1) {
-        native.srcHeight = copy->from_slice_pitch / copy->from_pitch;
-        native.dstHeight = copy->to_slice_pitch / copy->to_pitch;
-    }
     TRY(get_context(stream->device->runtime, copy->from_source.device, &native.srcContext));
     TRY(get_context(stream->device->runtime, copy->to_source.device, &native.dstContext));
     ON_DEVICE(stream->device);
-    if (copy->height > 1 || copy->depth > 1) return CU(Memcpy3DPeerAsync, &native, stream->native);
+    if (has_rows(copy)) return CU(Memcpy3DPeerAsync, &native, stream->native);
     return CU(MemcpyPeerAsync, native.dstDevice, native.dstContext, native.srcDevice, native.srcContext,
               copy->width, stream->native);
 }
@@ -116,8 +103,7 @@ static anygpu_status queue_copy(const struct cuda_stream *stream, const struct c
         TRY(query_capture(stream, &capture));
         if (capture == CU_STREAM_CAPTURE_STATUS_NONE) return queue_peer_copy(stream, copy);
     }
-    if (copy->depth > 1) return queue_copy_3d(stream, copy);
-    if (copy->height > 1) return queue_copy_2d(stream, copy);
+    if (has_rows(copy)) return queue_rows(stream, copy);
     ON_STREAM(stream);
     return CU(MemcpyAsync, to_address(copy->to), to_address(copy->from), copy->width, stream->native);
 }

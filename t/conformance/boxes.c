@@ -98,27 +98,50 @@ static void in_graphs(void) {
     anygpu_capture_end(gpu.stream, &graph);
 }
 
-static anygpu_graph graph_of(const anygpu_copy_params *box) {
+static anygpu_graph graph_of(anygpu_copy_params box) {
     must(anygpu_capture_begin(gpu.stream));
-    must(anygpu_copy_3d(gpu.stream, box));
+    must(anygpu_copy_3d(gpu.stream, &box));
     return end_capture();
 }
 
-static void updated(void) {
+#define CANNOT_TAKE(member, value, name)                                                                     \
+    do {                                                                                                     \
+        anygpu_copy_params changed = box;                                                                    \
+        changed.member = (value);                                                                            \
+        refuses(anygpu_executable_update(executable, graph_of(changed)), ANYGPU_ERROR_GRAPH_MISMATCH,        \
+                "memory or size", name);                                                                     \
+    } while (0)
+
+static void update_with_depth(size_t depth) {
     unsigned char want[SIZE] = {0};
     make_start();
     unsigned char *from = upload(start, SIZE), *to = zeros(SIZE);
-    anygpu_copy_params first = sample(to, from), moved = sample(to + 1000, from + 9),
-                       deeper = sample(to + 2000, from);
-    deeper.depth++;
-    anygpu_executable executable = instantiate(graph_of(&first));
-    succeeds(anygpu_executable_update(executable, graph_of(&moved)), "an update can move a copy");
+    anygpu_copy_params box = sample(to, from),
+                       row = {.to = to, .from = from, .width = 5, .height = 1, .depth = 1};
+    box.depth = depth;
+    anygpu_executable executable = instantiate(graph_of(box));
+    succeeds(anygpu_executable_update(executable, graph_of(box)), "an update may leave rows as they are");
+    CANNOT_TAKE(to, to + 1024, "but cannot move their target");
+    CANNOT_TAKE(from, from + 512, "or their source");
+    CANNOT_TAKE(width, 4, "or change their width");
+    CANNOT_TAKE(height, 3, "or their number");
+    CANNOT_TAKE(depth, depth + 1, "or the depth");
+    CANNOT_TAKE(to_pitch, 8, "or a pitch");
+    gives(anygpu_executable_update(executable, graph_of(row)), ANYGPU_ERROR_GRAPH_MISMATCH,
+          "or make one row of them");
+    gives(anygpu_executable_update(instantiate(graph_of(row)), graph_of(box)), ANYGPU_ERROR_GRAPH_MISMATCH,
+          "nor the reverse");
     replay(executable);
-    succeeds(anygpu_executable_update(executable, graph_of(&deeper)), "and change its depth");
-    replay(executable);
-    imitate(&moved, want, 1000, 9, NULL);
-    imitate(&deeper, want, 2000, 0, NULL);
-    holds(to, want, SIZE, "each launch makes the latest copy");
+    imitate(&box, want, 0, 0, NULL);
+    holds(to, want, SIZE, "the executable is as it was");
+}
+
+static void updated_in_2d(void) {
+    update_with_depth(1);
+}
+
+static void updated_in_3d(void) {
+    update_with_depth(3);
 }
 
 static void bad_boxes(void) {
@@ -245,5 +268,5 @@ static void checked_exactly(void) {
     is_int(wrong, 0, "a race is found on the bytes copied, and on no others");
 }
 
-CONFORMANCE(CASE(every_direction), CASE(packed_by_default), CASE(in_graphs), CASE(updated), CASE(bad_boxes),
-            CASE(random_boxes), CASE(checked_exactly))
+CONFORMANCE(CASE(every_direction), CASE(packed_by_default), CASE(in_graphs), CASE(updated_in_2d),
+            CASE(updated_in_3d), CASE(bad_boxes), CASE(random_boxes), CASE(checked_exactly))

@@ -86,7 +86,7 @@ static CUresult copy_2d(void *to, size_t to_pitch, const void *from, size_t from
                           .dstPitch = to_pitch,
                           .WidthInBytes = width,
                           .Height = height};
-    return bare.Memcpy2DAsync(&copy, stream);
+    return BARE_ENTRY(Memcpy2DAsync, 3020)(&copy, stream);
 }
 
 static void copying(void) {

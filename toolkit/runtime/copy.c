@@ -88,6 +88,7 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
     ENTER();
     struct cudart_work work;
     TRY(anygpu__cudart_describe_copy_2d(to, to_pitch, from, from_pitch, width, height, kind, &work));
+    work.copy.is_2d_call = true;
     return queue(&work, stream);
 }
 

@@ -44,8 +44,9 @@ static cudaError_t describe(struct cudart_copy_work copy, struct cudart_work *ou
 
 cudaError_t anygpu__cudart_describe_copy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                                          struct cudart_work *out) {
-    return describe((struct cudart_copy_work){{to, size, size}, {(char *)from, size, size}, size, 1, 1, kind},
-                    out);
+    return describe(
+        (struct cudart_copy_work){{to, size, size}, {(char *)from, size, size}, size, 1, 1, .kind = kind},
+        out);
 }
 
 cudaError_t anygpu__cudart_describe_copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch,
@@ -56,7 +57,7 @@ cudaError_t anygpu__cudart_describe_copy_2d(void *to, size_t to_pitch, const voi
     if (height == 1) return anygpu__cudart_describe_copy(to, from, width, kind, out);
     struct cudart_copy_side target = {to, to_pitch, to_pitch * height},
                             source = {(char *)from, from_pitch, from_pitch * height};
-    return describe((struct cudart_copy_work){target, source, width, height, 1, kind}, out);
+    return describe((struct cudart_copy_work){target, source, width, height, 1, .kind = kind}, out);
 }
 
 static cudaError_t locate_side(struct cudaPitchedPtr memory, struct cudaPos at, struct cudaExtent extent,

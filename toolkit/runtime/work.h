@@ -27,6 +27,7 @@ struct cudart_copy_work {
     } to, from;
     size_t width, height, depth;
     enum cudaMemcpyKind kind;
+    bool is_2d_call; /* a graph that has captured such rows cannot be updated */
 };
 
 /* A call to a GPU library: a host function that runs as work of the device, as for

@@ -92,11 +92,24 @@ static bool differ_in(const struct action *old, const struct action *fresh, anyg
     return action_has(old, id) != action_has(fresh, id);
 }
 
+static bool changes_rows(const struct action *old, const struct action *fresh) {
+    if (!old || !fresh || old->kind != ACTION_COPY || fresh->kind != ACTION_COPY) return false;
+    const struct copy *a = &old->copy, *b = &fresh->copy;
+    return (has_rows(a) || has_rows(b)) &&
+           (a->to != b->to || a->from != b->from || a->width != b->width || a->height != b->height ||
+            a->depth != b->depth || a->to_pitch != b->to_pitch || a->from_pitch != b->from_pitch ||
+            a->to_slice_pitch != b->to_slice_pitch || a->from_slice_pitch != b->from_slice_pitch);
+}
+
 /* Refuses the updates that the driver would. The front has checked the rest. */
 static anygpu_status check_update(const struct plan *old, const struct plan *fresh) {
     for (size_t i = 0; i < old->step_count && i < fresh->step_count; i++) {
         const struct action *before = old->steps[i].action, *after = fresh->steps[i].action;
         TRY(check_same_devices(before, after));
+        if (changes_rows(before, after))
+            return anygpu__fail(
+                ANYGPU_ERROR_GRAPH_MISMATCH,
+                "a node cannot take its new memory or size: a copy of two or three dimensions is fixed");
         if (differ_in(before, after, ANYGPU_ATTRIBUTE_COOPERATIVE) ||
             differ_in(before, after, ANYGPU_ATTRIBUTE_LINK_CENTRIC))
             return anygpu__fail(

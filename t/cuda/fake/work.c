@@ -236,7 +236,6 @@ CUresult fake_Memcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
     }
 
 WORK(MemcpyAsync, MEMCPY, CUdeviceptr to, CUdeviceptr from, size_t size)
-WORK(Memcpy2DAsync, MEMCPY, const CUDA_MEMCPY2D *copy)
 WORK(MemsetD8Async, MEMSET, CUdeviceptr to, unsigned char value, size_t count)
 WORK(MemsetD16Async, MEMSET, CUdeviceptr to, unsigned short value, size_t count)
 WORK(MemsetD32Async, MEMSET, CUdeviceptr to, unsigned value, size_t count)

@@ -213,6 +213,7 @@ static void children() {
 }
 
 static void double_it(void *data) {
+    usleep(50000); // A GPU may start this while the launch still reads the pageable source of a later copy.
     *(int *)data *= 2;
 }
 
@@ -312,6 +313,62 @@ static void user_objects() {
     printf("destroyed after that: %d\n", __atomic_load_n(&destroyed, __ATOMIC_SEQ_CST));
 }
 
+static cudaMemcpy3DParms rows_at(char *to, size_t height, size_t depth) {
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = make_cudaPitchedPtr(x, 4, 4, 2);
+    copy.dstPtr = make_cudaPitchedPtr(to, 8, 8, 2);
+    copy.extent = make_cudaExtent(3, height, depth);
+    copy.kind = cudaMemcpyDeviceToDevice;
+    return copy;
+}
+
+enum made_by { A_NODE, CAPTURED_3D, CAPTURED_2D };
+
+static cudaGraph_t graph_of_copy(made_by way, cudaMemcpy3DParms copy) {
+    cudaGraph_t graph;
+    cudaGraphNode_t node;
+    if (way == A_NODE) {
+        MUST(cudaGraphAddMemcpyNode(&node, graph = new_graph(), nullptr, 0, &copy));
+        return graph;
+    }
+    MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    MUST(way == CAPTURED_3D ? cudaMemcpy3DAsync(&copy, stream)
+                            : cudaMemcpy2DAsync(copy.dstPtr.ptr, copy.dstPtr.pitch, x, copy.srcPtr.pitch,
+                                                copy.extent.width, copy.extent.height, copy.kind, stream));
+    MUST(cudaStreamEndCapture(stream, &graph));
+    return graph;
+}
+
+static void update_rows(const char *what, made_by way, char *to, size_t height, size_t depth) {
+    cudaMemcpy3DParms same = rows_at(to, height, depth), moved = rows_at(to + 64, height, depth),
+                      row = rows_at(to, 1, 1);
+    cudaGraph_t graph = graph_of_copy(way, same);
+    cudaGraphExec_t executable = instantiate(graph);
+    cudaGraphExecUpdateResultInfo info;
+    cudaGraphNode_t node;
+    size_t count = 1;
+    MUST(cudaGraphGetNodes(graph, &node, &count));
+    puts(what);
+    SHOW("  update to the same", cudaGraphExecUpdate(executable, graph_of_copy(way, same), &info));
+    SHOW("  set the same", cudaGraphExecMemcpyNodeSetParams(executable, node, &same));
+    SHOW("  update to another target", cudaGraphExecUpdate(executable, graph_of_copy(way, moved), &info));
+    printf("  result: %d\n", info.result);
+    SHOW("  set another target", cudaGraphExecMemcpyNodeSetParams(executable, node, &moved));
+    SHOW("  set one row", cudaGraphExecMemcpyNodeSetParams(executable, node, &row));
+}
+
+static void updates_of_rows() {
+    char *to;
+    MUST(cudaMalloc(&to, 128));
+    update_rows("a node of one row", A_NODE, to, 1, 1);
+    update_rows("a node of two rows", A_NODE, to, 2, 1);
+    update_rows("a node of two slices", A_NODE, to, 2, 2);
+    update_rows("a 3D copy of two rows", CAPTURED_3D, to, 2, 1);
+    update_rows("a 3D copy of two slices", CAPTURED_3D, to, 2, 2);
+    update_rows("a 2D copy of one row", CAPTURED_2D, to, 1, 1);
+    update_rows("a 2D copy of two rows", CAPTURED_2D, to, 2, 1);
+}
+
 int main() {
     setvbuf(stdout, nullptr, _IOLBF, 0);
     MUST(cudaStreamCreate(&stream));
@@ -322,4 +379,5 @@ int main() {
     copies_and_events();
     user_objects();
     memory();
+    updates_of_rows();
 }

@@ -28,6 +28,17 @@ static bool is_similar_fill(const struct cudaMemsetParams *old, const struct cud
                                  old->pitch == fresh->pitch));
 }
 
+static bool has_rows(const struct graph_operation *operation) {
+    const struct cudart_copy_work *copy = &operation->work.copy;
+    return operation->type == cudaGraphNodeTypeMemcpy && (copy->height > 1 || copy->depth > 1);
+}
+
+static bool is_same_copy(const struct cudart_copy_work *old, const struct cudart_copy_work *fresh) {
+    return !old->is_2d_call && !fresh->is_2d_call && memcmp(&old->to, &fresh->to, sizeof old->to) == 0 &&
+           memcmp(&old->from, &fresh->from, sizeof old->from) == 0 && old->width == fresh->width &&
+           old->height == fresh->height && old->depth == fresh->depth;
+}
+
 static bool changes_side(anygpu_memory_kind old, anygpu_memory_kind fresh) {
     return old != ANYGPU_MEMORY_MANAGED && fresh != ANYGPU_MEMORY_MANAGED &&
            (old == ANYGPU_MEMORY_DEVICE) != (fresh == ANYGPU_MEMORY_DEVICE);
@@ -46,7 +57,8 @@ static enum cudaGraphExecUpdateResult judge(const struct graph_operation *old,
     case cudaGraphNodeTypeEventRecord: fits = old->device == fresh->device; break;
     case cudaGraphNodeTypeMemset: fits = is_similar_fill(&old->work.fill, &fresh->work.fill); break;
     case cudaGraphNodeTypeMemcpy:
-        fits = !changes_side(old->to_memory, fresh->to_memory) &&
+        fits = (!(has_rows(old) || has_rows(fresh)) || is_same_copy(&old->work.copy, &fresh->work.copy)) &&
+               !changes_side(old->to_memory, fresh->to_memory) &&
                !changes_side(old->from_memory, fresh->from_memory);
         break;
     default: break;
