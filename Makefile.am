@@ -34,7 +34,7 @@ libanygpu_la_SOURCES =
 libanygpu_la_LIBADD = $(LIBDW_LIBS) -lm
 EXTRA_libanygpu_la_DEPENDENCIES = libanygpu.map
 ## nodelete: threads and signal handlers may still point into the library after a dlclose.
-libanygpu_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/libanygpu.map -Wl,-z,nodelete
+libanygpu_la_LDFLAGS = -version-info 1:0:1 -Wl,--version-script=$(srcdir)/libanygpu.map -Wl,-z,nodelete
 
 ## The same objects with their private symbols visible, for tests.
 libinternal_la_SOURCES = $(libanygpu_la_SOURCES)

@@ -118,7 +118,7 @@ stage_fuzz() {
 stage_aarch64() {
     export TEST_WRAPPER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
     enter aarch64 --host=aarch64-linux-gnu --without-cuda "${mock_only[@]}" CFLAGS=-O1
-    check_only $(programs t/exec/% t/mock/% t/cc/released.t)
+    check_only $(programs t/exec/% t/mock/% t/cc/released_%)
 }
 
 # `check` and `install` have run every test, so a few show here that the tarball works. It must hold every file.

@@ -34,7 +34,7 @@
 #include <stdint.h>
 
 #define ANYGPU_VERSION_MAJOR 0
-#define ANYGPU_VERSION_MINOR 1
+#define ANYGPU_VERSION_MINOR 2
 #define ANYGPU_VERSION_PATCH 0
 
 #ifdef __cplusplus

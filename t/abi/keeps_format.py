@@ -11,8 +11,6 @@ from xml.etree.ElementTree import Element, parse
 
 # The library makes these, one at a time, so members may be appended.
 MAY_GROW = {"anygpu_work", "anygpu_table", "anygpu_mock_finding"}
-# An object uses these only to switch stacks by itself, which the library does not let format 1 do.
-UNUSED = {"anygpu_fiber.warp", "anygpu_fiber.lane", "anygpu_fiber.rank", "anygpu_fiber.other_lanes"}
 
 
 class Description:
@@ -72,10 +70,10 @@ class Comparison:
         by_offset = dict(by_name.values())
         for name, (offset, declaration) in members(old).items():
             place = f"{old.attrib['name']}.{name}"
-            if name == "reserved" or place in UNUSED:
+            if name == "reserved":
                 continue
-            # A member may take a new name. It may leave its old one to a successor, if its new one says so.
-            namesake = by_name.get(f"format1_{name}") or by_name.get(name)
+            # A member may take a new name.
+            namesake = by_name.get(name)
             if offset not in by_offset or (namesake and namesake[0] != offset):
                 self.breaks.append(f"{place} has moved")
             else:

@@ -1,4 +1,4 @@
-/* An object that an earlier release made runs with this library. */
+/* An object that a release made runs with this library. */
 #include "t/conformance/harness.h"
 
 #include <string.h>
@@ -115,7 +115,31 @@ static void trap(void) {
     gpu_close(ANYGPU_ERROR_LAUNCH_FAILED);
 }
 
-CONFORMANCE(CASE(arguments), CASE(block), CASE(beside_a_new_object), CASE(between_blocks),
+#ifndef IS_FORMAT_1
+ANYGPU_IMPORT(reverse);
+ANYGPU_IMPORT(pass_to_second_warp);
+ANYGPU_IMPORT(multiply);
+
+static void later_table(void) {
+    int expected[64], *x = zeros(sizeof expected);
+    float products[256], *product = zeros(sizeof products);
+    LAUNCH(plain, 1, 64, x, (char)0, 1.0);
+    LAUNCH(reverse, 1, 64, x);
+    LAUNCH(pass_to_second_warp, 1, 64, x);
+    for (int i = 0; i < 64; i++)
+        expected[i] = 63 - i % 32 + i / 32;
+    holds(x, expected, sizeof expected, "the heap, asynchronous copies, named barriers and mbarriers");
+    LAUNCH(multiply, 1, 64, product);
+    for (size_t i = 0; i < COUNT(products); i++)
+        products[i] = 97;
+    holds(product, products, sizeof products, "tensor cores");
+}
+#define LATER_CASES CASE(later_table), {"later_table_fast", later_table, 0, "checks=off"},
+#else
+#define LATER_CASES
+#endif
+
+CONFORMANCE(LATER_CASES CASE(arguments), CASE(block), CASE(beside_a_new_object), CASE(between_blocks),
             CASE_WITH(multicast, 0, "devices=2"), CASE(race), CASE_WITH(trap, CASE_FAULTS, "checks=off"),
             {"arguments_fast", arguments, 0, "checks=off"}, {"block_fast", block, 0, "checks=off"},
             {"beside_a_new_object_fast", beside_a_new_object, 0, "checks=off"},
