@@ -42,8 +42,8 @@ ANYGPU_HELPER void poke(uint64_t &to, uint64_t value) {
  * must also restore it. A block's stacks do not fit the first-level cache, so it also fetches that of the
  * thread after the next. */
 ANYGPU_HELPER anygpu_fiber *switch_to_next(anygpu_work *work) {
-#ifdef __x86_64__
     uint3 *index = &threadIdx;
+#ifdef __x86_64__
     anygpu_fiber *self;
     __asm__ volatile("mov %c[fiber](%%rdx), %%rsi\n\t"
                      "mov %c[next](%%rsi), %%rdi\n\t"
@@ -69,8 +69,10 @@ ANYGPU_HELPER anygpu_fiber *switch_to_next(anygpu_work *work) {
                      : "rbx", "rsi", ANYGPU_LOST_REGISTERS);
     return self;
 #else
+    /* Finding that address is a call, which must not come after x0 has been filled. */
+    __asm__ volatile("" : "+r"(index), "+r"(work));
     register void *first __asm__("x0") = work;
-    register void *second __asm__("x1") = &threadIdx;
+    register void *second __asm__("x1") = index;
     __asm__ volatile("ldr x2, [x0, %[quiet]]\n\t"
                      "stp x0, x1, [sp, -32]!\n\t"
                      "str x2, [sp, 16]\n\t"
