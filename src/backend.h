@@ -169,6 +169,11 @@ static inline bool has_rows(const struct copy *copy) {
     return copy->height > 1 || copy->depth > 1;
 }
 
+/* The distance in rows from one slice to the next, on the side of the copy that has these pitches. */
+static inline size_t rows_in_slice(const struct copy *copy, size_t pitch, size_t slice_pitch) {
+    return copy->depth > 1 ? slice_pitch / pitch : copy->height;
+}
+
 static inline struct rows rows_of_target(const struct copy *copy) {
     return (struct rows){copy->width, copy->to_pitch, copy->height * copy->depth,
                          copy->depth > 1 ? copy->height : 0, copy->to_slice_pitch};

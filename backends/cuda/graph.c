@@ -120,8 +120,8 @@ static anygpu_status add_copy(struct new_node *new, const struct copy *copy) {
     if (has_rows(copy)) {
         parameters.srcPitch = copy->from_pitch;
         parameters.dstPitch = copy->to_pitch;
-        parameters.srcHeight = copy->depth > 1 ? copy->from_slice_pitch / copy->from_pitch : copy->height;
-        parameters.dstHeight = copy->depth > 1 ? copy->to_slice_pitch / copy->to_pitch : copy->height;
+        parameters.srcHeight = rows_in_slice(copy, copy->from_pitch, copy->from_slice_pitch);
+        parameters.dstHeight = rows_in_slice(copy, copy->to_pitch, copy->to_slice_pitch);
     }
     return checked("GraphAddMemcpyNode", ADD(GraphAddMemcpyNode, new, &parameters, device->context));
 }

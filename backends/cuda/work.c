@@ -25,12 +25,8 @@ static CUmemorytype type_for_copy(anygpu_memory_kind kind) {
     return kind == ANYGPU_MEMORY_UNREGISTERED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED;
 }
 
-static size_t rows_in_slice(const struct copy *copy, size_t pitch, size_t slice_pitch) {
-    return copy->depth > 1 ? slice_pitch / pitch : copy->height;
-}
-
-/* This serves two dimensions too, because the driver refuses every update of a graph that has captured its
- * own call for those. */
+/* 2D copies use the 3D call too, because the driver refuses every update of a graph that has captured
+ * cuMemcpy2DAsync(). */
 OFF_PATH static anygpu_status queue_rows(const struct cuda_stream *stream, const struct copy *copy) {
     CUDA_MEMCPY3D native = {.srcMemoryType = type_for_copy(copy->from_kind),
                             .srcHost = copy->from,
