@@ -28,13 +28,16 @@ static bool is_similar_fill(const struct cudaMemsetParams *old, const struct cud
                                  old->pitch == fresh->pitch));
 }
 
-static bool has_rows(const struct graph_operation *operation) {
-    const struct cudart_copy_work *copy = &operation->work.copy;
-    return operation->type == cudaGraphNodeTypeMemcpy && (copy->height > 1 || copy->depth > 1);
+static bool has_rows(const struct cudart_copy_work *copy) {
+    return copy->height > 1 || copy->depth > 1;
 }
 
-static bool is_same_copy(const struct cudart_copy_work *old, const struct cudart_copy_work *fresh) {
-    return !old->is_2d_call && !fresh->is_2d_call && memcmp(&old->to, &fresh->to, sizeof old->to) == 0 &&
+/* A copy of several rows may only be replaced by the same one, and not even that if either is from
+ * cudaMemcpy2DAsync(). */
+static bool is_similar_copy(const struct cudart_copy_work *old, const struct cudart_copy_work *fresh) {
+    if (!has_rows(old) && !has_rows(fresh)) return true;
+    if (old->is_2d_call || fresh->is_2d_call) return false;
+    return memcmp(&old->to, &fresh->to, sizeof old->to) == 0 &&
            memcmp(&old->from, &fresh->from, sizeof old->from) == 0 && old->width == fresh->width &&
            old->height == fresh->height && old->depth == fresh->depth;
 }
@@ -57,7 +60,7 @@ static enum cudaGraphExecUpdateResult judge(const struct graph_operation *old,
     case cudaGraphNodeTypeEventRecord: fits = old->device == fresh->device; break;
     case cudaGraphNodeTypeMemset: fits = is_similar_fill(&old->work.fill, &fresh->work.fill); break;
     case cudaGraphNodeTypeMemcpy:
-        fits = (!(has_rows(old) || has_rows(fresh)) || is_same_copy(&old->work.copy, &fresh->work.copy)) &&
+        fits = is_similar_copy(&old->work.copy, &fresh->work.copy) &&
                !changes_side(old->to_memory, fresh->to_memory) &&
                !changes_side(old->from_memory, fresh->from_memory);
         break;
