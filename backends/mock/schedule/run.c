@@ -126,7 +126,7 @@ void anygpu__mock_run_inline_task(struct mock *mock) {
 /* A callback behind a fault does not run. Its release may tell the program so, as CUDA's runtime does, and
  * must then come before any sync that waits for the task. */
 static void release_unrun(struct mock *mock, struct action *action) {
-    if (action->references > 1) return;
+    if (action->references > 1) return; /* a graph still has the callback */
     struct callback *callback = action->callback;
     action->callback = NULL;
     anygpu__mock_unlock(mock);

@@ -154,6 +154,7 @@ template <class Kernel> struct runner {
             threadIdx = uint3{};
             work->rank = 0;
         }
+        /* A thread that is resumed by a direct switch does not pass resumed(), so this is set for all. */
         if (work->step == ANYGPU_STEP_BLOCK)
             has_fibers = true;
         else

@@ -43,7 +43,7 @@ ANYGPU_HELPER bool may_meet_directly(lane_mask mask) {
     return __builtin_expect((peek(peek(self->warp)->awaited) & peek(self->other_lanes)) != 0, 1);
 }
 
-/* peek() reads only whole words, and the fiber's `lane` is none. */
+/* The fiber's `lane` has 16 bits, and peek() reads only 64. */
 ANYGPU_HELPER unsigned lane_of(const anygpu_fiber *self) {
     return static_cast<unsigned>(__builtin_ctzll(~peek(self->other_lanes)));
 }

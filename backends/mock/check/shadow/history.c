@@ -255,7 +255,7 @@ void anygpu__check_history_insert(struct region_record *region, size_t index,
     ASSERT_HELD(checker->lock);
     struct access_record **list = &region->chunks[index].records[record->mode];
     region->used_parts |= UINT64_C(1) << part_of(region, index);
-    /* Unlike calloc(), this reuses the record that has just been removed without a lock. */
+    /* glibc's calloc() skips the thread's cache, where the record that was just removed lies. */
     struct access_record *copy = malloc(sizeof *copy);
     if (!copy) anygpu__check_checker_give_up(checker);
     struct byte_set bytes = {0};

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The largest list is as large as two shadow pages. A slab takes the memory of one. */
+/* The largest list is as large as two shadow pages. A slab has the size of that list. */
 enum { GROWTH = 4, SIZE_COUNT = 3, MOST_RUNS = FEWEST_RUNS * GROWTH * GROWTH * GROWTH };
 
 struct run_slab {

@@ -1,9 +1,8 @@
 /* The memory for lists of runs.
  *
- * A launch may make a list for each chunk. To free those singly would take longer than the rest of its end,
- * which runs on one core, and fresh memory would make the workers of the next launch queue for the system. So
- * the smallest lists lie in slabs, and slabs and larger lists are kept for reuse. These functions do not need
- * the checker's lock. */
+ * A launch may make a list for each chunk. Its end runs on one core, where a free() for each is slow, and
+ * memory that goes back to the system costs the next launch page faults. So the smallest lists lie in slabs,
+ * and slabs and larger lists are kept for reuse. These functions do not need the checker's lock. */
 #ifndef ANYGPU_MOCK_CHECK_SHADOW_RUN_POOL_H
 #define ANYGPU_MOCK_CHECK_SHADOW_RUN_POOL_H
 

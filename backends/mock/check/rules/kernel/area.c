@@ -82,9 +82,10 @@ static void prepare_locked(void *data) {
                           memory_order_release);
 }
 
-/* Whether a chunk can be prepared at no more cost than a look at its history, and with no effect that shows
- * if the kernel never uses it. */
-static bool is_plain_chunk(const struct area *area, size_t index) {
+/* True if preparing the chunk changes no protection and saves no bytes, so it is harmless if the kernel never
+ * uses it. Another operation's write that ends between now and the kernel's own then counts as made at the
+ * same time, and the two are not compared. */
+static bool may_prepare_ahead(const struct area *area, size_t index) {
     const struct region_record *region = area->region;
     return !is_host_visible(region) && !region->whole.end && !region->heap_bin &&
            !may_have_unordered_write(area, index);
@@ -100,7 +101,7 @@ static void prepare_sweep(void *data) {
     size_t end = is_sweep ? smaller(request->index + SWEEP_CHUNKS, chunk_count(area->size)) : 0;
     do
         prepare_locked(request);
-    while (++request->index < end && is_plain_chunk(area, request->index));
+    while (++request->index < end && may_prepare_ahead(area, request->index));
 }
 
 void anygpu__check_chunk_prepare(struct area *area, size_t index, enum shadow_kind kind) {

@@ -41,7 +41,7 @@ struct shadow_chunk {
     struct word_release **_Atomic releases; /* a list for each word, once one has any: see release.c */
     atomic_uchar form;                      /* enum chunk_form */
     atomic_bool is_locked;                  /* protects `runs`. Only run_pool.c takes a lock under it. */
-    atomic_uchar prepared;                  /* PREPARED_*, or 0 if the kernel has not used it */
+    atomic_uchar prepared;                  /* PREPARED_*, or 0; may be set ahead of any use */
     atomic_bool was_written;                /* wholly, before this kernel */
     atomic_uchar signals;                   /* CHUNK_* */
     atomic_uchar full;                      /* bit N: shadow page N is known to have every byte */
@@ -62,7 +62,7 @@ struct area {
     uintptr_t base;
     size_t size;
     struct shadow_chunk *_Atomic chunks;     /* NULL until it is accessed */
-    ARRAY(size_t) used;                      /* of a region, the chunks that the kernel has used */
+    ARRAY(size_t) used;                      /* of a region, the chunks that have been prepared */
     bool has_unlisted_chunks;                /* there was no memory to add one to `used` */
     atomic_bool is_given;                    /* the kernel has had a pointer to it */
     struct held_blocks *_Atomic held_blocks; /* NULL unless it is a slab with labels: see user_blocks.h */
